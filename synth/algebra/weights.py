@@ -32,7 +32,7 @@ def outcome_of(block: Block, activation: Activation) -> Outcome:
     if weights is not None or not isinstance(activation, HardLimiter) or block.terms[0]:
         return Outcome(block, weights is not None, weights)
     # B holds one inverse of each level, but any sum on the right side of 0 would do.
-    from synth.search.hyperplanes import Separation
+    from synth.search.hyperplanes.separation import Separation
 
     bits, columns = len(block.terms) - 1, []
     points = [Cube.exact(sum(int(x) << k for k, x in enumerate(row[1:])), bits) for row in block.system.a]

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from synth.learn.recurrent import RealNetwork, Reals, activate
+from synth.learn.network.recurrent import RealNetwork, Reals, activate
+from synth.learn.network.training import Lessons
 from synth.learn.table import Table
-from synth.learn.training import Lessons
 from synth.learn.tree import PrefixTree
 
 PROBE_LENGTH = 6

@@ -12,12 +12,12 @@ from threadpoolctl import threadpool_limits
 
 from synth.errors import InputError
 from synth.learn.extraction import cluster_states, probe_strings, strongest_moves
-from synth.learn.gradients import Method
-from synth.learn.insertion import Student, insert, lean_towards, units_needed
 from synth.learn.machines import idle_states
-from synth.learn.recurrent import Activation, Architecture, Order
+from synth.learn.network.gradients import Method
+from synth.learn.network.insertion import Student, insert, lean_towards, units_needed
+from synth.learn.network.recurrent import Activation, Architecture, Order
+from synth.learn.network.training import BATCH_STRINGS, Lessons, Recipe, train
 from synth.learn.table import Table
-from synth.learn.training import BATCH_STRINGS, Lessons, Recipe, train
 from synth.learn.tree import Example
 
 MAX_UNITS = 256

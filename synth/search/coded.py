@@ -13,8 +13,8 @@ from synth.model import wordsets
 from synth.model.machine import Machine
 from synth.model.network import Latch, Network, Unit
 from synth.model.words import ANY, Cube
-from synth.search.hidden import HiddenLayer, unit_of
-from synth.search.hyperplanes import Farkas, Separation
+from synth.search.hyperplanes.hidden import HiddenLayer, unit_of
+from synth.search.hyperplanes.separation import Farkas, Separation
 
 log = logging.getLogger(__name__)
 

@@ -16,8 +16,8 @@ from synth.model.machine import Machine
 from synth.model.network import Latch, Network, Term, Unit
 from synth.model.wordsets import NOTHING, WordSet, union
 from synth.search.grid import Cell, Grid, grid_of
-from synth.search.readout import Gate, Readout
-from synth.search.staircases import Cover, Staircase
+from synth.search.staircases.cover import Cover, Staircase
+from synth.search.staircases.readout import Gate, Readout
 
 _CELL_VISITS = 12_000
 _MOST_TRIES = 24

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from synth.model.machine import Machine
 from synth.model.network import Network
 from synth.model.wordsets import NOTHING, WordSet
-from synth.search.cpsat import solve
-from synth.search.exact import Networks, clause_count
+from synth.search.cpsat.networks import Networks, clause_count
+from synth.search.cpsat.shrink import refit, shrink
+from synth.search.cpsat.solver import solve
 from synth.search.first import first
 from synth.search.grid import Cell, Grid, grid_of
-from synth.search.shrink import refit, shrink
 
 MAX_CLAUSES = 1_500_000
 _CLAUSES = 120_000

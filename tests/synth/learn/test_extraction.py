@@ -5,9 +5,9 @@ import numpy as np
 from benchmarks import learning_languages as languages
 from synth.analysis.equivalence import distinguish
 from synth.learn.extraction import cluster_states
-from synth.learn.insertion import insert
 from synth.learn.machines import machine_from, table_of
-from synth.learn.recurrent import Architecture
+from synth.learn.network.insertion import insert
+from synth.learn.network.recurrent import Architecture
 from synth.learn.tree import PrefixTree
 
 STRINGS = [words for length in range(8) for words in itertools.product((0, 1), repeat=length)]

@@ -12,7 +12,7 @@ from synth.analysis.verify import verify
 from synth.readers import read
 from synth.search import grid
 from synth.search.first import first
-from synth.search.staircases import Cover
+from synth.search.staircases.cover import Cover
 from tests.machines import any_machine
 
 

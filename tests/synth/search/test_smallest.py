@@ -6,9 +6,9 @@ from slrnn.stages.sources import load
 from synth.analysis.complete import complete
 from synth.analysis.minimise import minimise
 from synth.analysis.verify import verify
+from synth.search.cpsat.shrink import refit, shrink
 from synth.search.first import first
 from synth.search.grid import grid_of
-from synth.search.shrink import refit, shrink
 from synth.search.smallest import claims, smallest, weight_sizes
 from tests.machines import any_machine
 

@@ -13,8 +13,8 @@ from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr, L
 from synth.analysis.verify import verify
 from synth.model.machine import Machine
 from synth.model.network import Contents, Network
-from synth.search.cpsat import solve
-from synth.search.gates import Gate, network_of, new_gate, sizes_of
+from synth.search.cpsat.gates import Gate, network_of, new_gate, sizes_of
+from synth.search.cpsat.solver import solve
 from synth.search.grid import Grid
 
 _LARGEST = 8

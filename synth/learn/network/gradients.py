@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from synth.learn.recurrent import RealNetwork, Reals, slope
+from synth.learn.network.recurrent import RealNetwork, Reals, slope
 from synth.learn.tree import PrefixTree
 
 Method = Literal["bptt", "rtrl"]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synth.search.grid import Grid
-from synth.search.staircases import Cover, Staircase
+from synth.search.staircases.cover import Cover, Staircase
 
 MAX_WEIGHT = 63
 _DEPTHS = (16, 8, 4)

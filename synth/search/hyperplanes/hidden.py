@@ -10,7 +10,7 @@ from synth.errors import InputError
 from synth.model import wordsets
 from synth.model.network import Unit, any_of
 from synth.model.words import MAX_WORD_BITS, Cube
-from synth.search.hyperplanes import Hyperplane, Separation
+from synth.search.hyperplanes.separation import Hyperplane, Separation
 
 _POINTS = 40_000
 """The budget for merging at effort 1. Each fit costs its number of cubes, and `_OVERHEAD` more."""

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from synth.model.words import Cube
-from synth.search.hyperplanes import Farkas, Separation, Witness
+from synth.search.hyperplanes.separation import Farkas, Separation, Witness
 
 
 def fires(plane, word):

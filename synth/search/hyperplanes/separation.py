@@ -140,7 +140,7 @@ class Separation:
         # Most real solutions are whole already, and OR-Tools is slow to import.
         from ortools.sat.python.cp_model import CpModel, LinearExpr
 
-        from synth.search.cpsat import solve
+        from synth.search.cpsat.solver import solve
 
         bound, work = int(np.abs(known).sum()), _WORK * effort
         while work > 0:

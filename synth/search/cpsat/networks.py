@@ -12,7 +12,7 @@ from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExprT, 
 from synth.model.machine import Machine
 from synth.model.network import Network
 from synth.model.words import Cube
-from synth.search.gates import Gate, network_of, new_gate, sizes_of
+from synth.search.cpsat.gates import Gate, network_of, new_gate, sizes_of
 from synth.search.grid import Grid
 
 

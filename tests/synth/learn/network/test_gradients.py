@@ -3,9 +3,9 @@ import itertools
 import numpy as np
 import pytest
 
-from synth.learn.gradients import gradient
-from synth.learn.insertion import insert
-from synth.learn.recurrent import Architecture
+from synth.learn.network.gradients import gradient
+from synth.learn.network.insertion import insert
+from synth.learn.network.recurrent import Architecture
 from synth.learn.table import Table
 from synth.learn.tree import PrefixTree
 

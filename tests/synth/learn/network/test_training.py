@@ -3,10 +3,10 @@ import itertools
 import numpy as np
 import pytest
 
-from synth.learn.insertion import insert
-from synth.learn.recurrent import Architecture
+from synth.learn.network.insertion import insert
+from synth.learn.network.recurrent import Architecture
+from synth.learn.network.training import Lessons, Recipe, train
 from synth.learn.table import Table
-from synth.learn.training import Lessons, Recipe, train
 from synth.learn.tree import PrefixTree
 
 # The strings show the parity of ones. Only the rules know that the symbol 2 changes it too.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synth.learn.recurrent import Architecture, RealNetwork, Reals, activate
+from synth.learn.network.recurrent import Architecture, RealNetwork, Reals, activate
 from synth.learn.table import UNKNOWN, Table
 
 # The sums that rules ask for. Deeper saturation would starve the gradient on its way through a rule.

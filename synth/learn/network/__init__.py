@@ -1,0 +1,1 @@
+"""The network with real weights: running it, inserting rules, and training."""

@@ -1,0 +1,1 @@
+"""Networks as constraint problems for CP-SAT: the parts of `smallest`."""

@@ -1,0 +1,1 @@
+"""Threshold gates between given sets of points: the parts of `coded`."""
