@@ -9,21 +9,21 @@ from synth.errors import InputError
 MAX_FILE_BYTES = 512 << 20
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         # Before opening it, which would wait for ever on a pipe.
         if not stat.S_ISREG((status := path.stat()).st_mode):
             raise InputError("not a regular file", path)
-        if status.st_size > MAX_FILE_BYTES:
-            raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB", path)
+        if status.st_size > limit:
+            raise InputError(f"larger than the limit of {limit >> 20} MiB", path)
         return path.read_bytes()
     except OSError as error:
         raise InputError(error.strerror or "cannot be read", path) from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """UTF-8 with or without a byte-order mark; every line ending becomes a newline."""
-    data = read_bytes(path)
+    data = read_bytes(path, limit)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

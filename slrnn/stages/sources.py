@@ -19,6 +19,7 @@ Spec = str | Path | Source | Network | Solution
 """A file, a bundled example's name, or a value that is already in memory."""
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+UNNAMED = "network"
 
 
 def examples() -> dict[str, Path]:
@@ -32,6 +33,18 @@ def path_of(spec: str | Path) -> Path:
     if not path.suffix and not path.is_file():
         raise InputError(f"{str(spec)!r} is neither a file nor one of the examples ({', '.join(examples())})")
     return path
+
+
+def name_of(spec: Spec) -> str:
+    """The name that `load` would give, without the work of loading."""
+    if not isinstance(spec, str | Path):
+        return UNNAMED if isinstance(spec, Network) else spec.name
+    path = path_of(spec)
+    if path.suffix.lower() == ".json":
+        from synth.storage import name_in
+
+        return name_in(path)
+    return path.stem
 
 
 @contextmanager
@@ -60,7 +73,7 @@ def load(spec: Spec, options: Options | None = None) -> Source | Solution:
         loaded = readers.read(path, readers.Reading(**answers))
     else:
         options.refuse(["start", "kind", "labels"], "a machine that is not read from a file")
-        loaded = Solution(name="network", network=spec) if isinstance(spec, Network) else spec
+        loaded = Solution(name=UNNAMED, network=spec) if isinstance(spec, Network) else spec
     if isinstance(loaded, Patterns):
         options.refuse(["start"], "patterns")
         modes = {mode: getattr(loaded, mode) or getattr(options, mode) for mode in ("search", "ignore_case")}

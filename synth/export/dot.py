@@ -11,7 +11,7 @@ from synth.model.machine import Machine
 from synth.model.nfa import Nfa
 from synth.model.words import Cube, Guard
 from synth.model.wordsets import cover, of_guard
-from synth.readers.dot import EMPTY_MOVES
+from synth.readers.formats.dot import EMPTY_MOVES
 
 MAX_LISTED_BITS = 8
 """Up to this width, each input word has an edge of its own."""

@@ -7,7 +7,7 @@ from functools import cache
 
 from synth.export.dot import cubes_of
 from synth.model.machine import OPEN, Machine
-from synth.readers.exported import NOTE
+from synth.readers.assembly.exported import NOTE
 
 
 def to_kiss2(machine: Machine) -> str:

@@ -44,7 +44,9 @@ def read(path: Path, reading: Reading | None = None) -> Source | Solution:
         return load(path)
     if suffix not in READERS:
         raise InputError(f"unknown kind of file; the name must end in {', '.join(READERS)} or .json", path)
-    source: Source = import_module(f"synth.readers.{READERS[suffix]}").read(path, reading or Reading())
+    source: Source = import_module(f"synth.readers.formats.{READERS[suffix]}").read(
+        path, reading or Reading()
+    )
     return source
 
 

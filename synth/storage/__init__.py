@@ -1,6 +1,7 @@
 """`network.json`, format 1: writing it, and reading it back with every field checked."""
 
 import json
+import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from synth.storage.network import network_of
 from synth.storage.source import source_of
 from synth.storage.writing import dumps
 
-__all__ = ["dumps", "load"]
+__all__ = ["dumps", "load", "name_in"]
 
 _OPTIONAL = (
     *("name", "construction", "notes", "epsilon", "mapping", "source", "codes"),
@@ -24,6 +25,13 @@ _OPTIONAL = (
         for field in ("symbols", "codes", "bit_names", "bytes")
     ),
 )
+_HEAD = re.compile(rf'\{{\s*"format": {FORMAT},\s*"name": "([^"\\\n]*)",')
+
+
+def name_in(path: Path) -> str:
+    """The network's name. `dumps` puts it first, so that a large file need not be parsed for it."""
+    head = _HEAD.match(read_text(path))
+    return head[1] if head else load(path).name
 
 
 def load(path: Path) -> Solution:

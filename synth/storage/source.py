@@ -11,7 +11,7 @@ from synth.model.patterns import Patterns
 from synth.model.solution import Source
 from synth.model.words import ANY, Cube, Guard
 from synth.model.wordsets import of_guard
-from synth.readers.table import overlap
+from synth.readers.assembly.table import overlap
 from synth.storage import fields
 from synth.storage.fields import Json, inside, require
 

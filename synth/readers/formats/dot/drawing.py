@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synth.errors import InputError
-from synth.readers.diagram import Edge, Locate
-from synth.readers.dot.graphviz import Arrow, Attributes, Graph
+from synth.readers.assembly.diagram import Edge, Locate
+from synth.readers.formats.dot.graphviz import Arrow, Attributes, Graph
 
 _START_WORD = re.compile(r"(|i|_*(start|init|initial|begin|entry|reset|rst)[_0-9]*)", re.IGNORECASE)
 _BARE_SHAPES = ("none", "point", "plaintext", "plain", "note")

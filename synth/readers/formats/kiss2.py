@@ -11,8 +11,8 @@ from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine
 from synth.model.words import MAX_WORD_BITS, Cube
 from synth.readers import Reading, check_size
-from synth.readers.exported import with_names
-from synth.readers.table import Row, moves_of
+from synth.readers.assembly.exported import with_names
+from synth.readers.assembly.table import Row, moves_of
 
 ANY_STATE = ("*", "ANY")
 OPEN_TARGET = (*ANY_STATE, "-")

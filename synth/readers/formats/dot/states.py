@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from synth.errors import InputError
-from synth.readers.dot.graphviz import Attributes
-from synth.readers.dot.text import HTML_BREAK, decoded, lines_of, plain, without_markup
+from synth.readers.formats.dot.graphviz import Attributes
+from synth.readers.formats.dot.text import HTML_BREAK, decoded, lines_of, plain, without_markup
 
 
 def shows_state_output(node: Attributes) -> bool:

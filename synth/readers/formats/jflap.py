@@ -13,7 +13,7 @@ from synth.files import read_bytes
 from synth.model.machine import Kind, Machine
 from synth.model.nfa import Nfa
 from synth.readers import Reading
-from synth.readers.diagram import Diagram, Edge, readings_of, split_list
+from synth.readers.assembly.diagram import Diagram, Edge, readings_of, split_list
 
 KINDS: dict[str, Kind] = {"fa": "acceptor", "fsa": "acceptor", "mealy": "mealy", "moore": "moore"}
 LAMBDAS = ("λ", "Λ", "ε", "ϵ")

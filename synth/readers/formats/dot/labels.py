@@ -4,9 +4,9 @@ import re
 
 from synth.errors import InputError
 from synth.model.machine import Kind
-from synth.readers.diagram import split_list
-from synth.readers.dot.text import HTML_BREAK, decoded, lines_of, plain, without_markup
-from synth.readers.shorthand import members
+from synth.readers.assembly.diagram import split_list
+from synth.readers.assembly.shorthand import members
+from synth.readers.formats.dot.text import HTML_BREAK, decoded, lines_of, plain, without_markup
 
 _NAMES_OF_EMPTY = ("eps", "epsilon", "lambda")
 _TEX_EMPTY = (r"\epsilon", r"\varepsilon", r"\lambda")

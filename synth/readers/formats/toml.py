@@ -11,9 +11,9 @@ from synth.model.nfa import Nfa
 from synth.model.words import ANY, MAX_WORD_BITS, Cube
 from synth.model.wordsets import guard_for, of_guard, union
 from synth.readers import MAX_STATES, Reading, check_size
-from synth.readers.diagram import Diagram, Edge, split_list, with_otherwise
-from synth.readers.shorthand import looks_like_cubes
-from synth.readers.table import Row, moves_of
+from synth.readers.assembly.diagram import Diagram, Edge, split_list, with_otherwise
+from synth.readers.assembly.shorthand import looks_like_cubes
+from synth.readers.assembly.table import Row, moves_of
 from synth.readers.toml_text import TomlText
 
 KEYS = ("start", "accept", "inputs", "input_bits", "output_bits", "outputs", "transitions")

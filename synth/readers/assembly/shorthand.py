@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Set
 
-from synth.readers.diagram import split_list
+from synth.readers.assembly.diagram import split_list
 
 _RANGE = re.compile(r"\[?([0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z])\]?")
 

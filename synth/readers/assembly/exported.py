@@ -11,7 +11,7 @@ from synth.model.alphabet import BYTES, VERDICT, Alphabet
 from synth.model.machine import Kind, Machine, Move
 from synth.model.nfa import Nfa
 from synth.model.words import ANY, MAX_WORD_BITS, Cube, Guard
-from synth.readers.table import Row, moves_of
+from synth.readers.assembly.table import Row, moves_of
 
 NOTE = "# slrnn"
 

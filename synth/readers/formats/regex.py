@@ -1,0 +1,33 @@
+"""Reads a file with one pattern a line."""
+
+import re
+from pathlib import Path
+
+from synth.errors import InputError
+from synth.files import read_text
+from synth.model.patterns import PatternError, Patterns
+from synth.readers import Reading
+
+_NO_PATTERN = re.compile(r"\s*(\(\?#[^)]*\)\s*)?")
+
+
+def read(path: Path, reading: Reading) -> Patterns:
+    """Blank lines and `(?#comment)` lines take no verdict bit. All other spaces are part of a pattern."""
+    numbered = enumerate(read_text(path).split("\n"), 1)
+    lines = [(number, line) for number, line in numbered if not _NO_PATTERN.fullmatch(line)]
+    for number, line in lines:
+        if line.lstrip().startswith("#"):
+            cause = r"this may be a comment or a pattern; write a comment as (?#...), and a leading # as \#"
+            raise InputError(cause, path, number)
+    patterns = Patterns(
+        name=path.stem,
+        patterns=tuple(line.encode() for _, line in lines),
+        search=reading.search,
+        ignore_case=reading.ignore_case,
+    )
+    try:
+        _ = patterns.trees
+    except InputError as error:
+        place = lines[error.index][0] if isinstance(error, PatternError) else None
+        raise InputError(error.cause, path, place) from None
+    return patterns
