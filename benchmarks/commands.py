@@ -16,7 +16,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import slrnn
-from benchmarks.scale import timed
+from benchmarks.harness.timing import run_slrnn
 from slrnn import Options
 
 BOARD = "icebreaker"
@@ -67,6 +67,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[1, 10])
     args = parser.parse_args()
+    # The API imports lazily; a call's time is to leave that out.
     for name in slrnn.__all__:
         getattr(slrnn, name)
     for size in args.sizes:
@@ -75,11 +76,11 @@ def main() -> None:
             write_inputs(size)
             for name in args.only:
                 command, call = CASES[name]
-                seconds, processor, _ = timed(*command.split())
+                run = run_slrnn(*command.split())
                 start = time.perf_counter()
                 call()
                 called = time.perf_counter() - start
-                usage = f"{seconds:6.2f} s ({processor:.2f} s CPU)"
+                usage = f"{run.seconds:6.2f} s ({run.cpu_seconds:.2f} s CPU)"
                 print(f"{name:9}x{size:<3} command {usage}, call {called:6.2f} s", flush=True)
 
 

@@ -5,15 +5,13 @@ Every machine is loaded into the same simulated iCEBreaker, with no restart, and
 
 import argparse
 import itertools
-import resource
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
+from benchmarks.harness.tables import header, row
+from benchmarks.harness.timing import run_python
 from boards.catalog import load_board
 from boards.implementation import read_implementation
 from boards.link.driver import Driver
@@ -69,26 +67,18 @@ def usual_loads(scratch: Path) -> list[Load]:
 
 def host_seconds(folder: Path, load: Load) -> tuple[float, float]:
     """The median wall and CPU time of a new Python process."""
-
-    def once() -> tuple[float, float]:
-        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        subprocess.run([sys.executable, "-c", HOST, folder, load.machine, str(load.search)], check=True)
-        wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-        return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    walls, cpus = zip(*(once() for _ in range(STARTS)), strict=True)
-    return statistics.median(walls), statistics.median(cpus)
+    runs = [run_python("-c", HOST, folder, load.machine, load.search) for _ in range(STARTS)]
+    return median(run.seconds for run in runs), median(run.cpu_seconds for run in runs)
 
 
 def measure(folder: Path, loads: list[Load], scratch: Path) -> bool:
+    """Print the table, and tell whether every load met the targets."""
     built, shape = read_implementation(folder), engine.shape_in(folder)
     assert built.link and isinstance(shape, Shape)
     print(f"{shape}\n{built.cells} cells, {built.rams} block RAMs, routed for {built.mhz} MHz, ", end="")
     print(f"clocked at {built.clock_mhz:g} MHz, {built.link.baud:,} baud\n")
-    print(
-        "| machine | neurons | host, s | of it CPU | line, s | clocks a symbol | million symbols a second |"
-    )
-    print("|---" * 7 + "|")
+    loading = "host, s", "of it CPU", "line, s"
+    header("machine", "neurons", *loading, "clocks a symbol", "million symbols a second")
     port = Bridge(SerialLine(Chip(folder, load_board(built.board)), built.link.baud))
     verilog, met = (folder / "engine.v").read_text(), True
     for load in loads:
@@ -103,8 +93,7 @@ def measure(folder: Path, loads: list[Load], scratch: Path) -> bool:
         clocks = sum(simulate(shape, verilog, {"machine": case}, scratch / "sim").clocks["machine"])
         pace = clocks / sum(map(len, strings))
         rate, (wall, cpu) = built.clock_mhz * 1e6 / pace, host_seconds(folder, load)
-        figures = f"{wall:.2f} | {cpu:.2f} | {line:.3f} | {pace:.2f} | {rate / 1e6:.1f}"
-        print(f"| {load.label} | {len(network.latches)} | {figures} |", flush=True)
+        row(load.label, len(network.latches), wall, cpu, f"{line:.3f}", pace, f"{rate / 1e6:.1f}")
         met &= wall + line <= MOST_SECONDS and rate >= LEAST_RATE
     return met
 

@@ -5,16 +5,16 @@ Every time is CPU time. Whole commands include start-up, the check against the m
 
 import json
 import random
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import geometric_mean
+from typing import NamedTuple
 
 import click
 
+from benchmarks.harness.tables import header, row
+from benchmarks.harness.timing import run_slrnn
 from slrnn.stages.sources import bulk_allocation
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine, Move
@@ -25,28 +25,17 @@ from synth.search.first import first
 EXAMPLES = ("parity", "charlotte", *(f"tomita{k}" for k in range(1, 8)), "mod3", "mod5", "turnstile", "jtag")
 
 
-def slrnn(*arguments: str) -> tuple[str, float]:
-    """A command's output and its CPU seconds."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command = [str(Path(sys.executable).with_name("slrnn")), *arguments]
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return output, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+class Solved(NamedTuple):
+    latches: int
+    summary: str
+    cpu_seconds: float
 
 
-def solved(machine: str, network: str) -> tuple[int, str, float]:
-    """The latches of a network, the summary, and the CPU seconds."""
+def solved(machine: str | Path, network: str) -> Solved:
     with tempfile.TemporaryDirectory() as folder:
-        summary, seconds = slrnn("solve", machine, "--network", network, "--out", folder)
-        return len(json.loads(Path(folder, "network.json").read_text())["latches"]), summary, seconds
-
-
-def row(*cells: object) -> None:
-    click.echo("| " + " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in cells) + " |")
-
-
-def header(*cells: str) -> None:
-    row(*cells)
-    row(*["---"] * len(cells))
+        run = run_slrnn("solve", machine, "--network", network, "--out", folder)
+        latches = json.loads(Path(folder, "network.json").read_text())["latches"]
+    return Solved(len(latches), run.output, run.cpu_seconds)
 
 
 @click.group()
@@ -60,7 +49,7 @@ def smallest() -> None:
     header("machine", "minsky", "first", "smallest", "proved least", "seconds")
     for name in EXAMPLES:
         latches, summary, seconds = solved(name, "smallest")
-        others = (solved(name, network)[0] for network in ("minsky", "first"))
+        others = (solved(name, network).latches for network in ("minsky", "first"))
         row(name, *others, latches, "yes" if "Proved: no network" in summary else "no", seconds)
 
 
@@ -74,7 +63,7 @@ def protocols(files: tuple[Path, ...]) -> None:
         machine = read(path)
         assert isinstance(machine, Machine) and machine.inputs.symbols is not None
         states, symbols = len(machine.states), len(machine.inputs.symbols)
-        latches, _, seconds = solved(str(path), "first")
+        latches, _, seconds = solved(path, "first")
         ratios.append(states * symbols / latches)
         row(path.stem, states, symbols, latches, ratios[-1], seconds)
     row("geometric mean", "", "", "", geometric_mean(ratios), "")
@@ -122,9 +111,9 @@ def activations() -> None:
     for name in ("parity", "tomita4", "mod5"):
         for activation in ("gs3", "sigmoid"):
             options = "--order", "2", "--activation", activation, "--random", "100000", "--json"
-            output, seconds = slrnn("explain", name, *options)
-            run = json.loads(output)["runs"][0]
-            row(name, activation, run["wrong"], run["drift"], seconds)
+            run = run_slrnn("explain", name, *options)
+            outcome = json.loads(run.output)["runs"][0]
+            row(name, activation, outcome["wrong"], outcome["drift"], run.cpu_seconds)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 All times are CPU time: Python's with its children, and that of Chromium's main thread for the page.
 """
 
-import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -11,6 +10,8 @@ from pathlib import Path
 import click
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.harness.tables import header, row
+from benchmarks.harness.timing import cpu_seconds
 from slrnn.report import page
 from slrnn.results.summary import facts
 from slrnn.stages.solving import solve
@@ -48,21 +49,18 @@ def browser_seconds(browser: Browser, path: Path) -> tuple[float, float]:
 @click.command()
 @click.argument("machines", nargs=-1, required=True)
 def main(machines: tuple[str, ...]) -> None:
-    print("| machine | weights | write, s | size, kB | open, s | step, ms |\n|---|--:|--:|--:|--:|--:|")
+    header("machine", "weights", "write, s", "size, kB", "open, s", "step, ms")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         for machine in machines:
             solution = solve(machine)
             report, path = facts(solution), Path(folder, "report.html")
-            start = sum(os.times()[:4])
+            start = cpu_seconds()
             size = path.write_bytes(page(solution, report).encode())
-            written = sum(os.times()[:4]) - start
+            written = cpu_seconds() - start
             opened, stepped = browser_seconds(browser, path)
-            print(
-                f"| {report['name']}, {report['source']} | {report['weights']:,} | {written:.2f} "
-                f"| {size / 1000:,.0f} | {opened:.2f} | {1000 * stepped:.0f} |",
-                flush=True,
-            )
+            title, weights = f"{report['name']}, {report['source']}", f"{report['weights']:,}"
+            row(title, weights, written, f"{size / 1000:,.0f}", opened, round(1000 * stepped))
 
 
 if __name__ == "__main__":

@@ -7,18 +7,17 @@ tells its states apart only by a string as long as itself, which is the minimise
 """
 
 import argparse
-import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+from benchmarks.harness.timing import run_slrnn
+
 SYMBOLS = 16
 Row = tuple[int, int, int, int]
+"""State, symbol, target and output."""
 
 
 def rows(states: int, shape: str) -> Iterator[Row]:
@@ -28,12 +27,8 @@ def rows(states: int, shape: str) -> Iterator[Row]:
             if shape == "ring":
                 yield state, symbol, (state + (symbol == 0)) % states, int(state == 0)
             else:
-                yield (
-                    state,
-                    symbol,
-                    rng.randrange(states) if symbol else (state + 1) % states,
-                    rng.randrange(16),
-                )
+                target = rng.randrange(states) if symbol else (state + 1) % states
+                yield state, symbol, target, rng.randrange(16)
 
 
 def text(table: Iterator[Row], suffix: str) -> Iterator[str]:
@@ -51,17 +46,6 @@ def text(table: Iterator[Row], suffix: str) -> Iterator[str]:
         )
 
 
-def timed(*arguments: str) -> tuple[float, float, float]:
-    """Seconds on the clock and on the processor, and the peak memory in MB."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "slrnn", *arguments]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--states", nargs="+", type=int, default=[10_000, 100_000])
@@ -69,18 +53,17 @@ def main() -> None:
     parser.add_argument("--shape", choices=["random", "ring"], default="random")
     args = parser.parse_args()
     for arguments in (["--help"], ["run", "parity", "0110"]):
-        print(f"slrnn {' '.join(arguments):18} {median(timed(*arguments)[0] for _ in range(5)):.2f} s")
+        seconds = median(run_slrnn(*arguments).seconds for _ in range(5))
+        print(f"slrnn {' '.join(arguments):18} {seconds:.2f} s")
     with tempfile.TemporaryDirectory() as folder:
         for suffix in args.formats:
             for states in args.states:
                 path = Path(folder, f"machine.{suffix}")
                 with path.open("w") as file:
                     file.writelines(text(rows(states, args.shape), suffix))
-                clock, processor, peak = timed("solve", str(path), "--out", f"{folder}/out")
-                print(
-                    f"{suffix:6}{states:8,} states {clock:6.1f} s ({processor:.1f} s CPU) {peak:6.0f} MB",
-                    flush=True,
-                )
+                run = run_slrnn("solve", path, "--out", f"{folder}/out")
+                usage = f"{run.seconds:6.1f} s ({run.cpu_seconds:.1f} s CPU) {run.peak_mb:6.0f} MB"
+                print(f"{suffix:6}{states:8,} states {usage}", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ Prints a line a machine, and exits 1 if any check fails. A file that is refused 
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,26 +14,32 @@ from functools import partial
 from os import cpu_count
 from pathlib import Path
 
+from benchmarks.harness.timing import run_slrnn
+from synth import tools
+from synth.errors import InputError
+
+OUTCOMES = ("passed", "refused", "FAILED")
+
+
+def outcome_of(machine: str, options: list[str], folder: str) -> tuple[str, str]:
+    """One of OUTCOMES, and what there is to say about it."""
+    run = run_slrnn("sim", machine, "--name", "core", "--out", folder, "--json", *options, check=False)
+    if run.status:
+        # Lines of progress come before the message.
+        message = run.errors[max(0, run.errors.find("slrnn: ")) :]
+        return "refused" if run.status == InputError.exit_status else "FAILED", message.strip()
+    try:
+        tools.run("verilator", "--lint-only", "core.v", folder=Path(folder))
+    except tools.ToolFailed as failure:
+        return "FAILED", failure.output.strip()
+    report = json.loads(run.output)
+    return "passed", f"{report['construction']}, {report['neurons']} neurons"
+
 
 def check(machine: str, options: list[str]) -> str:
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "slrnn", "sim", machine, "--name", "core", "--out", folder, "--json"]
-        done = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
-        if not done.returncode:
-            report = json.loads(done.stdout)
-            done = subprocess.run(
-                ["verilator", "--lint-only", "core.v"],
-                cwd=folder,
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-    if done.returncode:
-        outcome = "refused" if done.returncode == 2 else "FAILED"
-        detail = done.stderr[max(0, done.stderr.find("slrnn: ")) :].strip()
-    else:
-        outcome, detail = "passed", f"{report['construction']}, {report['neurons']} neurons"
+        outcome, detail = outcome_of(machine, options, folder)
     print(f"{Path(machine).stem:36} {outcome:8}{time.perf_counter() - start:6.1f} s  {detail}", flush=True)
     return outcome
 
@@ -46,7 +51,7 @@ def main() -> None:
         sys.exit(__doc__)
     with ThreadPoolExecutor(cpu_count()) as pool:
         outcomes = list(pool.map(partial(check, options=words[cut + 1 :]), words[:cut]))
-    print(", ".join(f"{outcomes.count(kind)} {kind}" for kind in ("passed", "refused", "FAILED")))
+    print(", ".join(f"{outcomes.count(kind)} {kind}" for kind in OUTCOMES))
     sys.exit("FAILED" in outcomes)
 
 

@@ -1,21 +1,20 @@
 """Hold `slrnn verilog --optimize` against the best of three hand-written styles, after place and route.
 
 A machine is a KISS2, DOT, JFLAP or TOML file, or an example's name. If a peers.json beside a machine
-records its peers for the installed iCE40 tools, they are not measured again. Times are CPU time.
+records its peers for the installed iCE40 tools, they are not measured again.
+Times are those of the whole command, on the clock and on all cores together.
 """
 
 import argparse
 import json
-import resource
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import NamedTuple
 
-from benchmarks.controllers.measure import DEVICES, Cost, cost
 from benchmarks.controllers.peers import Table, peers, table_of
+from benchmarks.harness.routing import DEVICES, Cost, cost
+from benchmarks.harness.timing import Run, run_slrnn
 from slrnn.options import choices
 from slrnn.stages.sources import path_of
 from synth import tools
@@ -31,18 +30,14 @@ class Result(NamedTuple):
     cells: int
     mhz: float
     seconds: float
+    cpu_seconds: float
 
 
-def generate(path: Path, options: list[str]) -> tuple[str, float]:
-    """The proven Verilog, and the time that the whole command took."""
+def generate(path: Path, options: list[str]) -> tuple[str, Run]:
+    """The proven Verilog, and the run of the command that wrote it."""
     with tempfile.TemporaryDirectory() as folder:
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        command = [sys.executable, "-m", "slrnn", "verilog", str(path), "--name", "core", "--out", folder]
-        done = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise SlrnnError(f"{path}: {done.stderr}")
-        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-        return Path(folder, "core.v").read_text(encoding="utf-8"), seconds
+        run = run_slrnn("verilog", path, "--name", "core", "--out", folder, *options)
+        return Path(folder, "core.v").read_text(encoding="utf-8"), run
 
 
 def peer_costs(path: Path, table: Table, family: str) -> list[Cost]:
@@ -57,7 +52,7 @@ def peer_costs(path: Path, table: Table, family: str) -> list[Cost]:
 
 def compare(path: Path, options: list[str], family: str) -> Result:
     table = table_of(path)
-    verilog, seconds = generate(path, options)
+    verilog, run = generate(path, options)
     ours, theirs = cost(verilog, table.inputs, table.outputs, family), peer_costs(path, table, family)
     best = max(theirs, key=lambda peer: peer.mhz / peer.cells)
     result = Result(
@@ -65,10 +60,11 @@ def compare(path: Path, options: list[str], family: str) -> Result:
         min(peer.cells for peer in theirs) / ours.cells,
         ours.mhz / max(peer.mhz for peer in theirs),
         *ours,
-        seconds,
+        run.seconds,
+        run.cpu_seconds,
     )
     print(
-        f"{path.stem:28} {ours.cells:4} cells {ours.mhz:5} MHz in {seconds:5.1f} s   "
+        f"{path.stem:28} {ours.cells:4} cells {ours.mhz:5} MHz in {run.seconds:5.1f} s   "
         f"best peer {best.cells:4} cells {best.mhz:5} MHz   "
         f"{result.per_cell:.2f}x per cell, {result.smaller:.2f}x smaller, {result.faster:.2f}x faster",
         flush=True,
@@ -94,13 +90,14 @@ def main() -> None:
         results = [compare(path, options, args.family) for path in paths]
     except SlrnnError as error:
         parser.exit(2, f"{error}\n")
-    *columns, seconds = zip(*results, strict=True)
+    *columns, seconds, cpu_seconds = zip(*results, strict=True)
     per_cell, smaller, faster, cells, mhz = map(geometric_mean, columns)
     print(
         f"{len(results)} machines, {cells:.1f} cells at {mhz:.1f} MHz: "
         f"{per_cell:.2f}x the best peer's MHz per cell (worst {min(results).per_cell:.2f}x), "
         f"{smaller:.2f}x smaller than the smallest, {faster:.2f}x the fastest; "
-        f"median {median(seconds):.1f} s, slowest {max(seconds):.1f} s"
+        f"median {median(seconds):.1f} s, slowest {max(seconds):.1f} s "
+        f"({median(cpu_seconds):.1f} s and {max(cpu_seconds):.1f} s CPU)"
     )
 
 

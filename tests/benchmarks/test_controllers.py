@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from benchmarks.controllers.measure import cost
 from benchmarks.controllers.peers import peers, table_of
+from benchmarks.harness.routing import cost
 from slrnn.stages import flow
 from slrnn.stages.sources import path_of
 from synth import tools

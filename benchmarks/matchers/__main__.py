@@ -13,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.controllers.measure import Cost, cost
+from benchmarks.harness.routing import Cost, cost
 from slrnn.options import Goal, Options, choices
 from slrnn.stages import cores, matchers
 from synth.model.patterns import Patterns

@@ -1,4 +1,4 @@
-"""Other people's patterns and automata: `python -m benchmarks.matchers_corpus --help`."""
+"""Other people's patterns and automata: `python -m benchmarks.matchers.corpus --help`."""
 
 import re
 import tempfile
@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from benchmarks.networks import slrnn
+from benchmarks.harness.timing import run_slrnn
 from slrnn.options import Options
 from slrnn.stages import matchers
 from synth.errors import InputError
@@ -97,8 +97,8 @@ def brill(rules: Path) -> None:
     patterns = [line[1:-1] for line in rules.read_bytes().splitlines() if accepted(line[1:-1])]
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "brill.regex")).write_bytes(b"\n".join(patterns))
-        summary, seconds = slrnn("solve", str(path), "--search", "--out", f"{folder}/out")
-    click.echo(f"{summary}{len(patterns)} rules in {seconds:.1f} s of CPU time")
+        run = run_slrnn("solve", path, "--search", "--out", f"{folder}/out")
+    click.echo(f"{run.output}{len(patterns)} rules in {run.cpu_seconds:.1f} s of CPU time")
 
 
 def reading_of(path: Path, reading: Reading) -> str:

@@ -1,4 +1,4 @@
-"""The figures of docs/benchmarks/learning.md. Run as `python -m benchmarks.learning`; times are CPU time."""
+"""The figures of docs/benchmarks/learning.md. Times are CPU time."""
 
 import contextlib
 import io
@@ -16,7 +16,9 @@ import numpy as np
 from aalpy.learning_algs import run_RPNI
 from click.testing import CliRunner
 
-from benchmarks import learning_languages as languages
+from benchmarks.harness.tables import header, row
+from benchmarks.learning import languages
+from benchmarks.learning.languages import Pairs
 from slrnn.cli import commands
 from slrnn.stages.learning import fit
 from synth.analysis.equivalence import distinguish
@@ -25,9 +27,7 @@ from synth.learn.search import Training
 from synth.learn.table import Table
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine
-from synth.readers.strings import String, read_strings
-
-Pairs = list[tuple[String, bool]]
+from synth.readers.strings import read_strings
 
 LADDER = [round(4 * 2 ** (rung / 2)) for rung in range(21)]
 """The last rung is not tried: it stands for every count above the one before."""
@@ -60,15 +60,6 @@ def accuracy(machine: Machine, pairs: Pairs) -> float:
     return mean(languages.accepts(machine, string) == label for string, label in pairs)
 
 
-def row(*cells: object) -> None:
-    click.echo("| " + " | ".join(map(str, cells)) + " |")
-
-
-def header(*names: str) -> None:
-    row(*names)
-    row(*["---"] * len(names))
-
-
 @click.group()
 def main() -> None:
     """Measure `slrnn learn`."""
@@ -97,7 +88,7 @@ def tomita(seeds: int, options: tuple[str, ...]) -> None:
                 exact += status == 0 and slrnn("check", out / "network.json", target.name) == 0
                 accepted.append(sum(label for _, label in pairs))
             spread = f"{min(accepted)}–{max(accepted)}"
-            row(target.name, spread, f"{exact}/{seeds}", f"{median(seconds):.2f}", f"{max(seconds):.2f}")
+            row(target.name, spread, f"{exact}/{seeds}", median(seconds), max(seconds))
 
 
 @main.command()
@@ -130,7 +121,7 @@ def rules(seeds: int, effort: float) -> None:
             f"{ratios[-1]:.1f}",
         )
     for title, part in (("Tomita", ratios[:7]), ("random", ratios[7:]), ("all", ratios)):
-        row(f"geometric mean, {title}", "", "", f"{geometric_mean(part):.2f}")
+        row(f"geometric mean, {title}", "", "", geometric_mean(part))
 
 
 @main.command()
@@ -182,7 +173,7 @@ def corpus(folder: Path) -> None:
         for name, learner in LEARNERS.items():
             machine, seconds = timed(learner, training)
             scores = (f"{accuracy(machine, pairs):.1%}" if pairs else "" for pairs in (training, test))
-            row(path.stem, f"{len(training):,}", name, len(machine.states), *scores, f"{seconds:.2f}")
+            row(path.stem, f"{len(training):,}", name, len(machine.states), *scores, seconds)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Languages to learn, samples of them, and scores, for benchmarks.learning."""
+"""Languages to learn, and samples of them."""
 
 import random
 from collections.abc import Callable, Hashable
@@ -16,6 +16,9 @@ from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine
 from synth.readers.strings import Entry, LabelledStrings, String
 
+Pairs = list[tuple[String, bool]]
+"""Strings, each with whether it is accepted."""
+
 LONGEST = 16
 SYMBOLS = "0123456789abcdef"
 
@@ -27,6 +30,7 @@ def acceptor(
     accepts: Callable[[Any], Any],
     start: Hashable = 0,
 ) -> Machine:
+    """The minimal machine of the states that `step` reaches from `start`."""
     number, rows = {start: 0}, []
     for state in (queue := [start]):
         following = [step(state, symbol) for symbol in range(symbols)]
@@ -98,12 +102,12 @@ def accepts(machine: Machine, string: String) -> bool:
     return state is not None and bool(machine.state_outputs[state].value)
 
 
-def labelled(pairs: list[tuple[String, bool]]) -> LabelledStrings:
+def labelled(pairs: Pairs) -> LabelledStrings:
     entries = {string: Entry(label, line) for line, (string, label) in enumerate(pairs, 1)}
     return LabelledStrings(Path("sample"), entries, frozenset().union(*entries))
 
 
-def sample(machine: Machine, count: int, seed: int) -> list[tuple[String, bool]]:
+def sample(machine: Machine, count: int, seed: int) -> Pairs:
     """Distinct strings, their lengths drawn evenly from 0 to 16. A smaller count gives the first few."""
     rng, symbols = random.Random(seed), list(machine.inputs.word_of)
     strings: dict[String, None] = {}

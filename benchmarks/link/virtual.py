@@ -1,23 +1,20 @@
 """`hil --virtual` on the given machines, and then on their bitstreams with one LUT of the core inverted."""
 
 import argparse
-import os
 import random
 import tempfile
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.link_builds import build, invert_lut
+from benchmarks.harness.tables import header, row
+from benchmarks.harness.timing import cpu_seconds
+from benchmarks.link.builds import build, invert_lut
 from boards.catalog import load_board
 from boards.toolchain import core_cells
 from slrnn.devices.hardware import BoardDisagrees, hil
 from slrnn.options import Options
 from synth.errors import CheckFailed
-
-
-def cpu_seconds() -> float:
-    return sum(os.times()[:4])
 
 
 def how_it_ends(folder: Path) -> str:
@@ -38,8 +35,8 @@ def main() -> None:
     parser.add_argument("--luts", type=int, default=0, help="how many LUTs to invert, one at a time (iCE40)")
     arguments = parser.parse_args()
     board = load_board(arguments.board)
-    print("| machine | board | cells | MHz | build s | strings | symbols | hil s | again s | inverted LUTs |")
-    print("|---" * 10 + "|")
+    testing = "strings", "symbols", "hil s", "again s", "inverted LUTs"
+    header("machine", "board", "cells", "MHz", "build s", *testing)
     for machine in arguments.machines:
         with tempfile.TemporaryDirectory() as scratch:
             folder, times = Path(scratch), [cpu_seconds()]
@@ -53,16 +50,9 @@ def main() -> None:
                 invert_lut(folder, place)
                 endings[how_it_ends(folder)] += 1
         building, first, again = (f"{end - start:.1f}" for start, end in pairwise(times))
-        row = [
-            Path(machine).stem,
-            board.name,
-            built.cells,
-            f"{built.mhz:.1f}",
-            building,
-            len(result.outcomes),
-        ]
-        row += [f"{result.symbols:,}", first, again, ", ".join(f"{n} {how}" for how, n in endings.items())]
-        print("|", " | ".join(map(str, row)), "|", flush=True)
+        design = Path(machine).stem, board.name, built.cells, f"{built.mhz:.1f}"
+        inverted = ", ".join(f"{count} {how}" for how, count in endings.items())
+        row(*design, building, len(result.outcomes), f"{result.symbols:,}", first, again, inverted)
         if endings["missed"]:
             raise SystemExit("a changed bitstream passed")
 

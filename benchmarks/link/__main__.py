@@ -9,7 +9,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.link_builds import build
+from benchmarks.harness.tables import header, row
+from benchmarks.link.builds import build
 from boards.catalog import load_board
 from boards.implementation import Implementation
 from boards.link.driver import Driver, LinkError
@@ -48,7 +49,7 @@ def throughput(name: str, folder: Path, solution: Solution, built: Implementatio
         raise SystemExit(f"{name}: {result.wrong} wrong, {driver.retries} retries, {port.lost} bytes lost")
     busy = max(port.sent, port.received) / port.line.slots
     rate = len(suite.strings) * length / port.seconds()
-    print(f"| {name} | {length} | {built.cells - built.core_cells} | {busy:.1%} | {rate:,.0f} |", flush=True)
+    row(name, length, built.cells - built.core_cells, f"{busy:.1%}", f"{rate:,.0f}")
 
 
 def faults(folder: Path, solution: Solution, built: Implementation, rate: float, runs: int) -> None:
@@ -65,8 +66,8 @@ def faults(folder: Path, solution: Solution, built: Implementation, rate: float,
             except LinkError:
                 tally["gave up"] += 1
             tally["faults"] += noisy.faults
-        figures = " | ".join(str(tally[column]) for column in ("faults", "right", "gave up", "wrong"))
-        print(f"| {', '.join(kinds)} | {rate:g} | {figures} |", flush=True)
+        counts = (tally[column] for column in ("faults", "right", "gave up", "wrong"))
+        row(", ".join(kinds), f"{rate:g}", *counts)
         if tally["wrong"]:
             raise SystemExit("a fault changed a verdict")
 
@@ -78,16 +79,15 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         (patterns := Path(scratch, "words.regex")).write_text("[a-z]+@[a-z]+\n.*GET /\n")
-        print(
-            "| design | symbols a string | link cells | line busy | symbols a second |\n" + "|---" * 5 + "|"
-        )
+        header("design", "symbols a string", "link cells", "line busy", "symbols a second")
         builds = {}
         for number, machine in enumerate(["parity", str(patterns), *arguments.machines]):
             folder = Path(scratch, str(number))
             builds[machine] = folder, *build(machine, BOARD, folder, Options())
             for length in 1000, 10:
                 throughput(Path(machine).stem, *builds[machine], length)
-        print("\n| faults | rate a byte | struck | runs right | gave up | wrong |\n" + "|---" * 6 + "|")
+        print()
+        header("faults", "rate a byte", "struck", "runs right", "gave up", "wrong")
         for rate in 0.001, 0.004:
             faults(*builds["parity"], rate, arguments.runs)
 

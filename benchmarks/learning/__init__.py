@@ -1,0 +1,1 @@
+"""How well and how fast `slrnn learn` learns: `python -m benchmarks.learning --help`."""

@@ -1,0 +1,1 @@
+"""Stream cores and patterns: `python -m benchmarks.matchers`, and `benchmarks.matchers.corpus`."""
