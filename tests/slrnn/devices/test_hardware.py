@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks.link_builds import build, invert_lut
+from benchmarks.link.builds import build, invert_lut
 from boards.catalog import load_board
 from boards.link.driver import LinkError
 from boards.toolchain import core_cells
