@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from synth.analysis.strings import covering_strings, random_string
 from synth.errors import InputError
-from synth.files import read_text
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine
 from synth.model.solution import Solution
+from synth.readers.string_list import read_string_list
 from synth.regex.samples import sample_strings
 
 RANDOM_STRINGS, RANDOM_LENGTH = 20, 1000
@@ -52,14 +52,4 @@ def given_suite(strings: Sequence[str | bytes | Sequence[int]], inputs: Alphabet
 
 
 def file_suite(path: Path, inputs: Alphabet) -> Suite:
-    """One string a line. Blank lines are skipped; where symbols are bytes, spaces are symbols too."""
-    strings = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        try:
-            if words := inputs.parse_string(line):
-                strings.append(words)
-        except InputError as error:
-            raise InputError(error.cause, path, number) from None
-    if not strings:
-        raise InputError("holds no strings; write one on each line", path)
-    return Suite(f"strings of {path.name}", strings)
+    return Suite(f"strings of {path.name}", read_string_list(path, inputs))
