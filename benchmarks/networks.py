@@ -15,7 +15,7 @@ import click
 
 from benchmarks.harness.tables import header, row
 from benchmarks.harness.timing import run_slrnn
-from slrnn.stages.sources import bulk_allocation
+from synth.allocation import bulk_allocation
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine, Move
 from synth.model.words import ANY, Cube, Guard

@@ -20,10 +20,9 @@ from benchmarks.harness.tables import header, row
 from benchmarks.learning import languages
 from benchmarks.learning.languages import Pairs
 from slrnn.cli import commands
-from slrnn.stages.learning import fit
+from slrnn.stages.learning import Training, fit
 from synth.analysis.equivalence import distinguish
 from synth.learn.machines import machine_from
-from synth.learn.search import Training
 from synth.learn.table import Table
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine

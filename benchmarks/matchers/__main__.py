@@ -18,7 +18,7 @@ from slrnn.options import Goal, Options, choices
 from slrnn.stages import cores, matchers
 from synth.model.patterns import Patterns
 from synth.readers import Reading
-from synth.readers.regex import read
+from synth.readers.formats.regex import read
 from synth.tools import ToolFailed
 
 # Gives the stream core the ports that the measuring frame expects.

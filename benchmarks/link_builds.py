@@ -1,1 +1,0 @@
-from benchmarks.link.builds import build, invert_lut  # noqa: F401
