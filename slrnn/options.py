@@ -14,6 +14,11 @@ Labels = Literal["whole", "list", "string"]
 MAX_EPSILON = 1 << 20
 MAX_STRIDE = 16
 
+# The fields of Options, by the stage that reads them.
+READING = ("start", "kind", "labels", "search", "ignore_case", "open")
+NETWORK = ("network", "codes", "inputs", "keep_states", "epsilon", "optimize", "effort", "seed")
+CORE = ("name", "core", "neurons", "stride", "register_outputs", "state_port")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -25,13 +30,13 @@ class Options:
     labels: Labels | None = None
     search: bool = False
     ignore_case: bool = False
+    open: Literal["hold", "free"] | None = None
     # The network
     network: NetworkName = "auto"
     codes: Path | None = None
     inputs: Literal["binary", "onehot"] = "binary"
     keep_states: bool = False
     epsilon: int | None = None
-    open: Literal["hold", "free"] | None = None
     optimize: Goal | None = None
     effort: float = 1.0
     seed: int = 1
@@ -46,8 +51,12 @@ class Options:
     def __post_init__(self) -> None:
         for name in _HINTS:
             value = getattr(self, name)
-            if value is not None and choices(name) and value not in choices(name):
+            if choices(name) and value not in (*choices(name), getattr(Options, name)):
                 raise InputError(f"{name} must be one of {', '.join(choices(name))}, not {value!r}")
+            if name in ("epsilon", "seed", "stride") and not isinstance(value, _HINTS[name]):
+                raise InputError(f"{name} must be an integer, not {value!r}")
+        if self.codes is not None:
+            object.__setattr__(self, "codes", Path(self.codes))  # Callers often give text.
         if self.epsilon is not None and not 0 <= self.epsilon <= MAX_EPSILON:
             raise InputError(f"epsilon must be from 0 to {MAX_EPSILON}, not {self.epsilon}")
         if not 1 <= self.stride <= MAX_STRIDE:

@@ -7,6 +7,7 @@ import click
 def command() -> None:
     """List the boards that `build --board` knows."""
     from boards.catalog import board_names, load_board
+    from synth.columns import aligned
 
     rows = [("board", "FPGA", "cells", "MHz", "loaders", "product")]
     for board in map(load_board, board_names()):
@@ -14,6 +15,4 @@ def command() -> None:
         rows.append(
             (board.name, board.fpga, str(board.cells), f"{board.oscillator_mhz:g}", loaders, board.title)
         )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    click.echo("\n".join(aligned(rows, left=(0, 1, -2, -1))))

@@ -2,11 +2,11 @@
 
 import random
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 from boards.engine import driver as engine_driver
 from boards.link.driver import Driver
-from slrnn.options import Options
+from slrnn.options import CORE, NETWORK, Options
 from slrnn.progress import step
 from slrnn.queries import strings
 from slrnn.stages.sources import Spec, load, reference_of
@@ -28,7 +28,6 @@ from synth.regex.reduce import reduced
 from synth.regex.samples import sample_strings
 from synth.search.first import first
 
-READING = ("start", "kind", "labels", "search", "ignore_case", "open")
 SAMPLES = 400
 
 
@@ -53,8 +52,7 @@ class Fitted:
 def fit(spec: Spec, shape: Shape, options: Options | None = None) -> Fitted:
     """Raises DoesNotFit with what the machine needs and what the engine has."""
     options = options or Options()
-    shaping = [field.name for field in fields(options) if field.name not in READING]
-    options.refuse(shaping, "a load; solve the machine with it, and load its network.json")
+    options.refuse(NETWORK + CORE, "a load; solve the machine with it, and load its network.json")
     with step("Reading"):
         loaded = load(spec, options)
     if not isinstance(loaded, Machine):

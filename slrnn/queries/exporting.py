@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, get_args
 
-from slrnn.options import Options
+from slrnn.options import NETWORK, Options
 from slrnn.progress import step
 from slrnn.results import folder
 from slrnn.stages.solving import solve
@@ -18,7 +18,6 @@ from synth.model.nfa import Nfa
 Format = Literal["onnx", "npz", "dot", "kiss2"]
 
 MAX_LISTED_STATES = 20_000
-NETWORK_OPTIONS = ("network", "codes", "inputs", "keep_states", "optimize", "epsilon", "effort", "seed")
 
 
 def export(
@@ -59,7 +58,7 @@ def _content(spec: Spec, to: Format, options: Options) -> tuple[str, str | bytes
     from synth.export.dot import to_dot
     from synth.export.kiss2 import to_kiss2
 
-    options.refuse(NETWORK_OPTIONS, f"--to {to}, which writes a machine and no network")
+    options.refuse(NETWORK, f"--to {to}, which writes a machine and no network")
     with step("Reading"):
         source = load(spec, options)
     if isinstance(source, Nfa) and to == "dot":

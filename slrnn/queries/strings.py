@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from synth.model.alphabet import VERDICT
+from synth.model.alphabet import VERDICTS, gives_verdicts
 from synth.model.network import Network
 from synth.model.patterns import Patterns
 from synth.model.solution import Source
 from synth.model.words import Cube
 
 Runner = Source | Network
-VERDICTS = ("reject", "accept")
 
 
 def answers(runner: Runner, words: Sequence[int]) -> list[Cube]:
@@ -21,7 +20,7 @@ def answers(runner: Runner, words: Sequence[int]) -> list[Cube]:
 
 def result(runner: Runner, outputs: Sequence[Cube]) -> list[str]:
     """An acceptor's verdict; each pattern's verdict, the first pattern's first; or else all the outputs."""
-    if runner.moore and (runner.inputs.is_bytes or runner.outputs == VERDICT):
+    if gives_verdicts(runner):
         care, value = outputs[-1]
         return [VERDICTS[value >> k & 1] if care >> k & 1 else "-" for k in range(runner.outputs.bits)]
     return [runner.outputs.show(output) for output in outputs]

@@ -9,7 +9,7 @@ from slrnn.report.margins import margins
 from synth.analysis.extract import machine_of
 from synth.analysis.verify import verify
 from synth.errors import InputError
-from synth.model.alphabet import VERDICT, Alphabet
+from synth.model.alphabet import Alphabet, gives_verdicts
 from synth.model.machine import Machine
 from synth.model.network import Network, split_factor
 from synth.model.nfa import Nfa
@@ -40,7 +40,7 @@ def content(solution: Solution) -> dict[str, Any]:
     found: dict[str, Any] = {
         "inputs": _alphabet(network.inputs),
         "outputs": _alphabet(network.outputs),
-        "verdicts": network.moore and (network.inputs.is_bytes or network.outputs == VERDICT),
+        "verdicts": gives_verdicts(network),
         "network": _network(network),
         "epsilon": _integer(solution.epsilon),
         "examples": [list(map(str, words)) for words in examples(solution)],

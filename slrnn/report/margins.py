@@ -1,11 +1,9 @@
 """How near each neuron's sums come to its threshold."""
 
 from collections import Counter, defaultdict
-from math import gcd
 
 from synth.analysis.symbolic import Evaluator, Response
 from synth.model.machine import Machine
-from synth.model.network import Unit
 from synth.model.solution import Solution
 from synth.model.wordsets import WordSet, of_guard, union
 
@@ -22,17 +20,12 @@ def margins(solution: Solution) -> tuple[bool, list[list[int]]]:
     """
     machine = solution.source
     if not isinstance(machine, Machine) or sum(map(len, solution.codes)) > MAX_CONTENTS:
-        return False, [_nearest_possible(unit) for unit in solution.network.units]
+        return False, [unit.nearest_sums() for unit in solution.network.units]
     found = []
     for sums in map(sorted, _produced(solution, machine)):
         silent = sum(total < 0 for total in sums)
         found.append(sums[max(0, silent - NEAREST) : silent + NEAREST])
     return True, found
-
-
-def _nearest_possible(unit: Unit) -> list[int]:
-    spacing = gcd(*(weight for weight, _ in unit.terms))
-    return [unit.bias % spacing - spacing, unit.bias % spacing] if spacing else [unit.bias]
 
 
 def _produced(solution: Solution, machine: Machine) -> list[set[int]]:

@@ -7,6 +7,7 @@ from typing import Any
 from synth.analysis.strings import string_off_the_table
 from synth.model.machine import Machine
 from synth.model.solution import Codes, Solution, describe
+from synth.phrases import counted, first_few
 
 LABEL_WIDTH = 11
 
@@ -32,7 +33,7 @@ def facts(solution: Solution) -> dict[str, Any]:
     if source is None:
         notes.append("The file names no source, so the core is checked against the network alone.")
     if isinstance(source, Machine):
-        found["states"] = len(source.states) - (source.sink is not None)
+        found["states"] = source.own_states
         notes += _state_notes(source, solution.codes)
         if (words := string_off_the_table(source)) is not None:
             found["leaves_the_table"] = text = source.inputs.show_string(words)
@@ -46,8 +47,8 @@ def facts(solution: Solution) -> dict[str, Any]:
 def _state_notes(machine: Machine, codes: Codes) -> list[str]:
     notes, sink = [], machine.sink
     if unreachable := [name for k, name in enumerate(machine.states) if not codes[k] and k != sink]:
-        names = ", ".join(map(repr, unreachable[:5])) + ", …" * (len(unreachable) > 5)
-        notes.append(f"No string reaches {_count(len(unreachable), 'state')}: {names}.")
+        names = first_few(map(repr, unreachable), 5)
+        notes.append(f"No string reaches {counted(len(unreachable), 'state')}: {names}.")
     if sink is not None and codes[sink]:
         lasting = machine.outputs.show(machine.output(sink, machine.moves[sink][0]))
         ending = "rejects" if machine.kind == "acceptor" else f"gives the output {lasting} until reset"
@@ -56,7 +57,7 @@ def _state_notes(machine: Machine, codes: Codes) -> list[str]:
 
 
 def summary(report: dict[str, Any], folder: Path) -> str:
-    size = f"{_count(report['neurons'], 'neuron')}, {_count(report['latches'], 'latch', 'es')}"
+    size = f"{counted(report['neurons'], 'neuron')}, {counted(report['latches'], 'latch', 'es')}"
     shape = f"order {report['order']}, {'single-layer' if report['single_layer'] else 'layered'}"
     rows = [
         ("machine", f"{report['name']}, {report['source']}"),
@@ -67,7 +68,7 @@ def summary(report: dict[str, Any], folder: Path) -> str:
         rows += [(label, learning[label]["summary"]) for label in labels]
         rows += [("caution", text) for text in learning["cautions"]]
     if core := report.get("core"):
-        rate = f"{_count(core['stride'], 'byte')} a clock, " * (core["kind"] == "stream")
+        rate = f"{counted(core['stride'], 'byte')} a clock, " * (core["kind"] == "stream")
         form = f"{report['neuron_form']} neurons, latency {core['latency']}"
         rows.append(("core", f"{core['name']}: {core['kind']} core, {rate}{form}"))
     return laid_out(rows, report, folder)
@@ -80,7 +81,7 @@ def laid_out(opening: Rows, report: dict[str, Any], folder: Path) -> str:
     rows = opening + [(label, entry["summary"]) for label, entry in evidence.items() if entry]
     if board := report.get("board"):
         share = f" (the core takes {board['core_cells']:,})" if board.get("core_cells") else ""
-        rams = f", {_count(board['rams'], 'block RAM')}" * bool(board["rams"])
+        rams = f", {counted(board['rams'], 'block RAM')}" * bool(board["rams"])
         size = f"{board['cells']:,} of {board['available_cells']:,} cells{share}{rams}"
         speed = f"good for {board['mhz']:.1f} MHz, clocked at {board['clock_mhz']:g} MHz"
         rows.append(("board", f"{board['board']}: {size}, {speed}"))
@@ -91,7 +92,3 @@ def laid_out(opening: Rows, report: dict[str, Any], folder: Path) -> str:
     return "\n".join(
         f"{label:{LABEL_WIDTH}}" + ("\n" + " " * LABEL_WIDTH).join(wrapper.wrap(text)) for label, text in rows
     )
-
-
-def _count(number: int, noun: str, plural: str = "s") -> str:
-    return f"{number:,} {noun}{plural * (number != 1)}"

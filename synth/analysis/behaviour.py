@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 from synth.analysis.complete import UNDEFINED
-from synth.analysis.symbolic import Evaluator, Response, partition
-from synth.model.alphabet import VERDICT, Alphabet
-from synth.model.machine import OPEN, Machine, Move
+from synth.analysis.symbolic import Evaluator, partition
+from synth.model.alphabet import VERDICTS, Alphabet, is_acceptor
+from synth.model.machine import OPEN, Machine
 from synth.model.network import Contents, Network
 from synth.model.nfa import Nfa
 from synth.model.words import Cube
@@ -42,12 +40,12 @@ class Behaviour(ABC):
     def show(self, output: Output) -> str:
         if isinstance(output, str):
             return output
-        return ("reject", "accept")[output.value] if self._acceptor else self._outputs.show(output)
+        return VERDICTS[output.value] if self._acceptor else self._outputs.show(output)
 
     def _named(self, output: Cube) -> Output:
-        return self._names.get(output) or (
-            self._outputs.show(output) if self._names and output.care else output
-        )
+        if output in self._names:
+            return self._names[output]
+        return self._outputs.show(output) if self._names and output.care else output
 
     @abstractmethod
     def partition(self, state: Any) -> list[WordSet]:
@@ -64,7 +62,6 @@ class _OfMachine(Behaviour):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine.start, machine.outputs, machine.kind == "acceptor")
         self._machine = machine
-        self._by_word = lru_cache(maxsize=1)(self._single_word_moves)
 
     def partition(self, state: int) -> list[WordSet]:
         return [of_guard(move.guard) for move in self._machine.moves[state]]
@@ -73,38 +70,29 @@ class _OfMachine(Behaviour):
         return self._machine.output(state, OPEN)
 
     def _step(self, state: int, word: int) -> tuple[Hashable, Cube]:
-        move = self._by_word(state).get(word) or self._machine.move(state, word)
+        move = self._machine.move(state, word)
         return move.target, self._machine.output(move.target, move)
-
-    def _single_word_moves(self, state: int) -> dict[int, Move]:
-        """Looking through a state's moves for each symbol would take the square of their number."""
-        every = (1 << self._machine.inputs.bits) - 1
-        moves = (move for move in self._machine.moves[state] if not move.guard.negated)
-        return {value: move for move in moves for care, value in move.guard.cubes if care == every}
 
 
 class _OfNfa(Behaviour):
     def __init__(self, nfa: Nfa) -> None:
         super().__init__(nfa.closure(nfa.starts), nfa.outputs, acceptor=True)
         self._nfa = nfa
-        self._targets: dict[tuple[int, int | None], list[int]] = {}
-        for source, word, target in nfa.arcs:
-            self._targets.setdefault((source, word), []).append(target)
 
     def partition(self, state: frozenset[int]) -> list[WordSet]:
         return [of_cube(self._nfa.inputs.cube(symbol)) for symbol in self._nfa.inputs.word_of]
 
     def _resting_output(self, state: frozenset[int]) -> Cube:
-        return Cube(1, int(not state.isdisjoint(self._nfa.accepting)))
+        return self._nfa.verdict(state)
 
     def _step(self, state: frozenset[int], word: int) -> tuple[Hashable, Cube]:
-        active = self._nfa.closure(t for source in state for t in self._targets.get((source, word), ()))
+        active = self._nfa.step(state, word)
         return active, self._resting_output(active)
 
 
 class _OfNetwork(Behaviour):
     def __init__(self, network: Network) -> None:
-        super().__init__(network.start, network.outputs, network.moore and network.outputs == VERDICT)
+        super().__init__(network.start, network.outputs, is_acceptor(network))
         self._network, self._evaluator = network, Evaluator(network)
 
     def partition(self, state: Contents) -> list[WordSet]:
@@ -113,22 +101,16 @@ class _OfNetwork(Behaviour):
         return [part for words in pieces for part, _ in partition(words, dict.fromkeys(response.outputs))]
 
     def _resting_output(self, state: Contents) -> Cube:
-        return self._output(self._evaluator.respond(state), self._point(0))
+        return self._clock(state, 0)[1]
 
     def _step(self, state: Contents, word: int) -> tuple[Hashable, Cube]:
-        response, point = self._evaluator.respond(state), self._point(word)
-        raised = (latches for words, latches in response.raised.items() if (words & point).satisfiable())
-        following = frozenset(chain.from_iterable(raised))
-        return following, self._resting_output(following) if self._network.moore else self._output(
-            response, point
-        )
+        following, output = self._clock(state, word)
+        return following, self._resting_output(following) if self._network.moore else output
 
-    def _point(self, word: int) -> WordSet:
-        return of_cube(Cube.exact(word, self._network.inputs.bits))
-
-    def _output(self, response: Response, point: WordSet) -> Cube:
-        word = sum((fires & point).satisfiable() << bit for bit, fires in enumerate(response.outputs))
-        return Cube.exact(word, len(response.outputs))
+    def _clock(self, state: Contents, word: int) -> tuple[Contents, Cube]:
+        point = of_cube(Cube.exact(word, self._network.inputs.bits))
+        following, output = self._evaluator.step(state, point)
+        return following, Cube.exact(output, self._network.outputs.bits)
 
 
 def behaviour_of(source: Machine | Nfa | Network) -> Behaviour:

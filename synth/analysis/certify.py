@@ -1,8 +1,7 @@
 """From a network to a Solution: checked against its machine, with its codes and its error bound."""
 
-from math import gcd
-
 from synth.analysis.extract import listed_contents, machine_of
+from synth.analysis.symbolic import margin_of
 from synth.analysis.verify import verify
 from synth.errors import CheckFailed
 from synth.model.machine import Machine
@@ -28,10 +27,8 @@ def certify(construction: Construction, reference: Machine) -> Solution:
 def tolerance(network: Network) -> int:
     """The error that a network with no machine tolerates.
 
-    Exact if its latch contents can be listed. Otherwise a lower bound: a unit's sums all leave the
-    same remainder by the common divisor of its weights.
+    Exact if its latch contents can be listed, and otherwise a lower bound.
     """
     if listed_contents(network):
         return verify(network, machine_of(network, "")).epsilon
-    steps = ((unit.bias, gcd(*(weight for weight, _ in unit.terms))) for unit in network.units)
-    return min(min(bias % step, ~bias % step) if step else max(bias, ~bias) for bias, step in steps)
+    return min(margin_of(total) for unit in network.units for total in unit.nearest_sums())

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from synth.analysis.behaviour import Behaviour, Output, behaviour_of
+from synth.analysis.strings import route_to
 from synth.errors import InputError
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine, Move
@@ -66,12 +67,12 @@ def distinguish(left: Comparable, right: Comparable, *, shared_only: bool = Fals
             one_next, one_output = one.step(pair[0], letter.left)
             other_next, other_output = other.step(pair[1], letter.right)
             if _clash((one_output, other_output)):
-                return difference([*_path(arrival, pair), letter], (one_output, other_output))
+                return difference([*route_to(pair, arrival), letter], (one_output, other_output))
             if one_next is not None and other_next is not None and (one_next, other_next) not in arrival:
                 arrival[one_next, other_next] = pair, letter
                 queue.append((one_next, other_next))
         if len(queue) > MAX_PAIRS:
-            depth = len(_path(arrival, pair))
+            depth = len(route_to(pair, arrival))
             raise InputError(
                 f"the comparison needs more than {MAX_PAIRS:,} pairs of states;"
                 f" no string of up to {depth} symbols tells the two apart"
@@ -98,23 +99,14 @@ def _in_bit_order(machine: Machine, model: Comparable) -> Machine:
     return replace(machine, moves=moves, state_outputs=tuple(map(outward, machine.state_outputs)))
 
 
-def _path(arrival: dict[Pair, tuple[Pair, Letter] | None], pair: Pair) -> list[Letter]:
-    letters = []
-    while (previous := arrival[pair]) is not None:
-        pair, letter = previous
-        letters.append(letter)
-    return letters[::-1]
-
-
 def _clash(outputs: tuple[Output, Output]) -> bool:
-    one, other = outputs
-    if isinstance(one, Cube) and isinstance(other, Cube):
-        return not one.meets(other)
-    if isinstance(one, str) and isinstance(other, str):
-        return one != other
-    name, cube = (one, other) if isinstance(one, str) else (other, one)
-    assert isinstance(name, str) and isinstance(cube, Cube)
-    return bool(cube.care) and not (_is_bits(name) and cube.holds(int(name, 2)))
+    match outputs:
+        case Cube() as one, Cube() as other:
+            return not one.meets(other)
+        case (str(name), Cube() as cube) | (Cube() as cube, str(name)):
+            return bool(cube.care) and not (_is_bits(name) and cube.holds(int(name, 2)))
+        case _:
+            return outputs[0] != outputs[1]
 
 
 def _is_bits(name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from synth.analysis.complete import possible_words
 from synth.analysis.symbolic import Evaluator, Response, TooManyContents, partition
 from synth.errors import InputError
-from synth.model.alphabet import VERDICT
+from synth.model.alphabet import is_acceptor
 from synth.model.machine import Kind, Machine, Move
 from synth.model.network import Contents, Network
 from synth.model.words import ANY, Cube
@@ -63,7 +63,7 @@ def machine_of(network: Network, name: str, limit: int = MAX_STATES) -> Machine:
                     guard_for(piece), index[following], ANY if network.moore else output(response, piece)
                 )
 
-    kind: Kind = "mealy" if not network.moore else "acceptor" if network.outputs == VERDICT else "moore"
+    kind: Kind = "acceptor" if is_acceptor(network) else "moore" if network.moore else "mealy"
     return Machine(
         name=name,
         kind=kind,

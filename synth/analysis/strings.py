@@ -1,7 +1,8 @@
 """Strings that exercise a machine, and stay inside what it specifies."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
 
 from synth.analysis.complete import uncovered
 from synth.model.machine import Machine, Move
@@ -12,13 +13,17 @@ TAIL = 6
 FEW_BITS = 5
 """Up to this many input bits, every word of every guard counts as a transition of its own."""
 
+Node = TypeVar("Node")
+Edge = TypeVar("Edge")
 
-def route_to(state: int, routes: dict[int, tuple[int, Move] | None]) -> list[Move]:
-    moves = []
-    while (step := routes[state]) is not None:
-        state = step[0]
-        moves.append(step[1])
-    return moves[::-1]
+
+def route_to(node: Node, arrival: Mapping[Node, tuple[Node, Edge] | None]) -> list[Edge]:
+    """The edges from the start of a search, where `arrival` holds the node and the edge before each node."""
+    edges = []
+    while (step := arrival[node]) is not None:
+        node, edge = step
+        edges.append(edge)
+    return edges[::-1]
 
 
 def _word(machine: Machine, move: Move, rng: random.Random) -> int:
@@ -62,25 +67,31 @@ def _transitions(machine: Machine, state: int, rng: random.Random) -> list[tuple
     return found
 
 
-def covering_strings(machine: Machine, rng: random.Random, tail: int = TAIL) -> Iterator[list[int]]:
+def covering_walks(machine: Machine, rng: random.Random, tail: int = TAIL) -> Iterator[tuple[list[int], int]]:
     """Strings from the start that together take every reachable transition.
 
     Each goes by a shortest way to a transition not yet taken, and on through others for as long as
-    there are any, so that a deep machine does not cost its depth for each transition.
+    there are any, so that a deep machine does not cost its depth for each transition. It comes with
+    the length of that way, which takes no part in the covering.
     """
     routes = machine.routes()
     untaken = {state: _transitions(machine, state, rng) for state in routes}
     for first in routes:
         while untaken[first]:
             words = [_word(machine, move, rng) for move in route_to(first, routes)]
+            way = len(words)
             # Near the start a fresh string is cheap, and its tail checks the next state better.
-            budget = max(1, 4 * len(words) - tail)
+            budget = max(1, 4 * way - tail)
             at: int | None = first
             while at is not None and untaken[at] and budget:
                 word, at = untaken[at].pop()
                 words.append(word)
                 budget -= 1
-            yield words if at is None else words + random_string(machine, tail, rng, at)
+            yield words if at is None else words + random_string(machine, tail, rng, at), way
+
+
+def covering_strings(machine: Machine, rng: random.Random, tail: int = TAIL) -> Iterator[list[int]]:
+    return (words for words, _ in covering_walks(machine, rng, tail))
 
 
 def shortest_string_to(machine: Machine, state: int) -> list[int]:

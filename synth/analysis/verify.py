@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from synth.analysis.complete import possible_words
+from synth.analysis.strings import route_to
 from synth.analysis.symbolic import Evaluator, Response, TooManyContents
 from synth.errors import CheckFailed
 from synth.model.machine import Machine
@@ -55,7 +56,7 @@ def verify(network: Network, machine: Machine) -> Certificate:
             [(EVERYTHING, machine.state_outputs[state])] if machine.moore else [(w, o) for w, _, o in moves]
         )
         if (wrong := _wrong_words(response.outputs, wanted)).satisfiable():
-            raise _disagreement(network, machine, _string_to(pair, arrival), wrong)
+            raise _disagreement(network, machine, list(map(lowest_word, route_to(pair, arrival))), wrong)
         epsilon = evaluator.margin(response, union([words for words, _, _ in moves]), epsilon)
 
         onward = [(words, target) for words, target, _ in moves if target is not None]
@@ -78,7 +79,7 @@ def verify(network: Network, machine: Machine) -> Certificate:
     possible = possible_words(machine.inputs)
     return Certificate(
         tuple(tuple(sorted(group, key=sorted)) for group in codes),
-        epsilon % _UNBOUNDED,
+        0 if epsilon == _UNBOUNDED else epsilon,
         frozenset(t for sums in seen for t, words in sums.parts.items() if (words & possible).satisfiable()),
     )
 
@@ -93,14 +94,6 @@ def _wrong_words(outputs: tuple[WordSet, ...], wanted: list[tuple[WordSet, Cube]
             if care >> bit & 1:
                 wrong |= words & (~high if value >> bit & 1 else high)
     return wrong
-
-
-def _string_to(pair: _Pair, arrival: dict[_Pair, tuple[_Pair, WordSet] | None]) -> list[int]:
-    words = []
-    while (step := arrival[pair]) is not None:
-        pair = step[0]
-        words.append(lowest_word(step[1]))
-    return words[::-1]
 
 
 def _disagreement(network: Network, machine: Machine, route: list[int], wrong: WordSet) -> Disagreement:

@@ -13,7 +13,7 @@ LATCH_COST = 4
 def sizes(machine: Machine) -> dict[str, float]:
     """About how many connections each construction needs."""
     states = len(machine.states)
-    live, dense = states - (machine.sink is not None), (states - 1).bit_length()
+    live, dense = machine.own_states, (states - 1).bit_length()
     edges = len(
         {(state, move.target) for state, move in machine.transitions() if move.target != machine.sink}
     )
@@ -29,13 +29,15 @@ def construct(machine: Machine, name: str = "auto", epsilon: int = 0) -> Constru
     if name == "auto":
         size = sizes(machine)
         name = min(size, key=size.__getitem__)
-    network = {"minsky": minsky.minsky, "goudreau": products.goudreau, "higher": products.higher}[name](
-        machine
-    )
-    if exact.is_small(machine):
-        network = exact.solved(
-            network, machine, partial(minsky.wanted_sums, machine) if name == "minsky" else None
+    if name == "minsky":
+        network, levels = minsky.minsky(machine), minsky.LEVELS
+    else:
+        network, levels = (
+            {"goudreau": products.goudreau, "higher": products.higher}[name](machine),
+            products.LEVELS,
         )
-    levels = minsky.LEVELS if name == "minsky" else products.LEVELS
+    if exact.is_small(machine):
+        wanted = partial(minsky.wanted_sums, machine) if name == "minsky" else None
+        network = exact.solved(network, machine, wanted)
     scaled = frozenset((2 * epsilon + 1) * level + epsilon for level in levels)
     return Construction(name, network.scaled(epsilon), levels=scaled)

@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 from synth.errors import InputError
-from synth.model.words import Cube, bits_for
+from synth.model.words import MAX_WORD_BITS, Cube, bits_for
+from synth.phrases import first_few
 
 
 @dataclass(frozen=True)
@@ -65,13 +67,13 @@ class Alphabet:
             return list(os.fsencode(text))
         if not self.separator and (self.symbols is None or "#" not in text or "#" in self.word_of):
             return [self.parse(char) for char in text if not char.isspace() or char in self.word_of]
-        parts, words = text.split(), []
-        while parts:
+        parts, words, at = text.split(), [], 0
+        while at < len(parts):
             # A symbol may itself hold spaces; the longest one wins.
-            fitting = (k for k in range(self._most_parts, 1, -1) if " ".join(parts[:k]) in self.word_of)
-            length = next(fitting, 1)
-            words.append(self.parse(" ".join(parts[:length])))
-            del parts[:length]
+            ends = range(at + self._most_parts, at + 1, -1)
+            end = next((end for end in ends if " ".join(parts[at:end]) in self.word_of), at + 1)
+            words.append(self.parse(" ".join(parts[at:end])))
+            at = end
         return words
 
     @cached_property
@@ -85,9 +87,10 @@ class Alphabet:
             return int(symbol, 2)
         if symbol in self.word_of:
             return self.word_of[symbol]
-        if symbol[:1] == "#" and symbol[1:].isdecimal() and not int(symbol[1:]) >> self.bits:
-            return int(symbol[1:])
-        known = ", ".join(map(repr, self.symbols[:12])) + (", …" if len(self.symbols) > 12 else "")
+        digits = symbol[1:] if symbol[:1] == "#" and len(symbol) <= MAX_WORD_BITS else ""
+        if digits.isdecimal() and not int(digits) >> self.bits:
+            return int(digits)
+        known = first_few(map(repr, self.symbols), 12)
         hint = "; separate symbols by spaces" if self.separator else ""
         raise InputError(f"{symbol!r} is not a symbol of this machine ({known}){hint}")
 
@@ -95,3 +98,24 @@ class Alphabet:
 BYTES = Alphabet(8, is_bytes=True)
 VERDICT = Alphabet(1)
 """An acceptor's output: 1 accepts."""
+VERDICTS = ("reject", "accept")
+
+
+class Ports(Protocol):
+    """What machines, NFAs, patterns and networks all tell of their words."""
+
+    @property
+    def inputs(self) -> Alphabet: ...
+    @property
+    def outputs(self) -> Alphabet: ...
+    @property
+    def moore(self) -> bool: ...
+
+
+def is_acceptor(ports: Ports) -> bool:
+    return ports.moore and ports.outputs == VERDICT
+
+
+def gives_verdicts(ports: Ports) -> bool:
+    """Whether each output bit accepts or rejects the string so far, as an acceptor's and a matcher's do."""
+    return is_acceptor(ports) or (ports.moore and ports.inputs.is_bytes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from synth.model.alphabet import Alphabet
@@ -46,13 +47,27 @@ class Machine:
         """Whether the output depends on the state alone."""
         return self.kind != "mealy"
 
+    @property
+    def own_states(self) -> int:
+        """How many states there are, less the added sink."""
+        return len(self.states) - (self.sink is not None)
+
     def transitions(self) -> Iterator[tuple[int, Move]]:
         return ((state, move) for state, moves in enumerate(self.moves) for move in moves)
 
     def move(self, state: int | None, word: int) -> Move:
         """The move that `word` takes. State None is "off the table", where nothing is specified."""
-        moves = () if state is None else self.moves[state]
-        return next((move for move in moves if move.guard.holds(word)), OPEN)
+        if state is None:
+            return OPEN
+        if state not in self._lookups:
+            self._lookups[state] = _single_word_moves(self.moves[state], self.inputs.bits)
+        found = self._lookups[state].get(word)
+        return found or next((move for move in self.moves[state] if move.guard.holds(word)), OPEN)
+
+    @cached_property
+    def _lookups(self) -> dict[int, dict[int, Move]]:
+        """Filled as states are visited, so that a step does not cost as much as the alphabet is large."""
+        return {}
 
     def output(self, state: int | None, move: Move) -> Cube:
         """What `o` shows in `state` while the input selects `move`."""
@@ -82,3 +97,9 @@ class Machine:
                     arrival[move.target] = state, move
                     queue.append(move.target)
         return arrival
+
+
+def _single_word_moves(moves: Iterable[Move], bits: int) -> dict[int, Move]:
+    every = (1 << bits) - 1
+    plain = (move for move in moves if not move.guard.negated)
+    return {value: move for move in plain for care, value in move.guard.cubes if care == every}

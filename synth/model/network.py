@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import gcd
 from typing import NamedTuple
 
 from synth.model.alphabet import Alphabet
@@ -37,6 +38,11 @@ class Unit(NamedTuple):
 
     def reads(self) -> set[str]:
         return {text.removeprefix("!") for _, factors in self.terms for text in factors}
+
+    def nearest_sums(self) -> list[int]:
+        """No sum lies nearer to the threshold than these: sums differ by the weights' common divisor."""
+        spacing = gcd(*(weight for weight, _ in self.terms))
+        return [self.bias % spacing - spacing, self.bias % spacing] if spacing else [self.bias]
 
 
 def any_of(name: str, products: Iterable[tuple[str, ...]], negated: bool = False) -> Unit:

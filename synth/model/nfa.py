@@ -54,6 +54,9 @@ class Nfa:
             active.append(self.step(active[-1], word))
         return active
 
+    def verdict(self, active: frozenset[int]) -> Cube:
+        return Cube(1, int(not active.isdisjoint(self.accepting)))
+
     def run(self, words: Iterable[int]) -> list[Cube]:
         """The verdict at the start and after each word."""
-        return [Cube(1, int(not states.isdisjoint(self.accepting))) for states in self.walk(words)]
+        return [self.verdict(active) for active in self.walk(words)]

@@ -9,6 +9,7 @@ from synth.model.network import Contents, Network
 from synth.model.nfa import Nfa
 from synth.model.patterns import Patterns
 from synth.model.words import Cube
+from synth.phrases import counted
 
 Source = Machine | Nfa | Patterns
 Codes = tuple[tuple[Contents, ...], ...]
@@ -57,9 +58,8 @@ def describe(source: Source | None) -> str:
     if source is None:
         return "a network with no source"
     if isinstance(source, Patterns):
-        return f"{len(source.patterns)} pattern{'s' * (len(source.patterns) > 1)}"
+        return counted(len(source.patterns), "pattern")
     if isinstance(source, Nfa):
-        return f"an NFA of {len(source.states):,} states"
+        return f"an NFA of {counted(len(source.states), 'state')}"
     kind = {"acceptor": "an acceptor", "mealy": "a Mealy machine", "moore": "a Moore machine"}[source.kind]
-    count = len(source.states) - (source.sink is not None)
-    return f"{kind} of {count:,} state{'s' * (count > 1)}"
+    return f"{kind} of {counted(source.own_states, 'state')}"

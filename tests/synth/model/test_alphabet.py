@@ -37,3 +37,8 @@ def test_a_word_of_the_wrong_width_is_refused():
 def test_a_word_that_names_no_symbol_can_be_typed_back():
     alphabet = Alphabet.named("abc")
     assert alphabet.parse_string(alphabet.show_string([0, 3, 2])) == [0, 3, 2]
+
+
+def test_a_number_of_any_length_is_refused_in_words():
+    with pytest.raises(InputError, match="is not a symbol"):
+        Alphabet.named(["on", "off", "idle"]).parse("#" + "9" * 5000)
