@@ -1,15 +1,19 @@
 """Running a cocotb bench, and believing only its results file."""
 
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from subprocess import CalledProcessError
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from synth import tools
 from synth.errors import CheckFailed, ToolError
+from synth.files import replace_file
+
+if TYPE_CHECKING:
+    from cocotb_tools.runner import Runner
 
 Simulator = Literal["icarus", "verilator"]
 PROGRAMS = {"icarus": "iverilog", "verilator": "verilator"}
@@ -33,6 +37,7 @@ def run_bench(
     work: Path,
     *,
     tests: int,
+    plan: object = None,
     simulator: Simulator = "icarus",
     env: Mapping[str, str] | None = None,
     defines: Mapping[str, object] | None = None,
@@ -40,20 +45,16 @@ def run_bench(
 ) -> Path | None:
     """Run the cocotb tests in `module`; raise CheckFailed unless exactly `tests` of them ran and passed.
 
-    Leaves RESULTS and the logs in `work`. Returns the waveform file if `waves` asks for one.
+    They run in `work`, find `plan` there as `plan.json`, and leave RESULTS. Returns the waveform file if
+    `waves` asks for one.
     """
-    from cocotb_tools.runner import get_runner
-    from defusedxml import ElementTree
-
     require_simulator(simulator)
     work = work.absolute()
-    work.mkdir(parents=True, exist_ok=True)
-    results, log = work / RESULTS, work / "build.log"
-    results.unlink(missing_ok=True)
-    runner = get_runner(simulator)
-    runner.log.disabled = True
+    replace_file(work / "plan.json", json.dumps(plan))
+    (results := work / RESULTS).unlink(missing_ok=True)
+    runner, printed = _runner(simulator)
     # The runner reports a failure in several ways, or in none.
-    with suppress(SystemExit, CalledProcessError, RuntimeError):
+    with suppress(SystemExit, tools.ToolFailed, RuntimeError):
         runner.build(
             sources=[source.absolute() for source in sources],
             hdl_toplevel=top,
@@ -63,9 +64,7 @@ def run_bench(
             timescale=("1ns", "1ps"),
             always=True,
             waves=waves,
-            log_file=log,
         )
-        log = work / "simulation.log"
         runner.test(
             test_module=module,
             hdl_toplevel=top,
@@ -74,9 +73,32 @@ def run_bench(
             # Rewriting assertions would load pytest, and rewrite every module that the bench imports.
             extra_env={"COCOTB_REWRITE_ASSERTION_FILES": "", **(env or {})},
             waves=waves,
-            log_file=log,
         )
-    ending = "\n".join(log.read_text(errors="replace").splitlines()[-15:]) if log.exists() else ""
+    _check(results, tests, simulator, ending="\n".join(printed[-15:]))
+    return next((file for file in work.iterdir() if file.suffix in (".fst", ".vcd")), None) if waves else None
+
+
+def _runner(simulator: Simulator) -> tuple["Runner", list[str]]:
+    """cocotb's runner, made to start programs so that they can be stopped; and the lines that they print."""
+    from cocotb_tools.runner import get_runner
+
+    runner, printed = get_runner(simulator), list[str]()
+    runner.log.disabled = True
+
+    def execute(cmds: Sequence[Sequence[str]], cwd: os.PathLike[str] | str) -> None:
+        for command in cmds:
+            status, output = tools.execute(command, Path(cwd), runner.env)
+            printed.extend(output.splitlines())
+            if status:
+                raise tools.ToolFailed(command[0], status, output)
+
+    runner._execute = execute  # type: ignore[method-assign]
+    return runner, printed
+
+
+def _check(results: Path, tests: int, simulator: Simulator, ending: str) -> None:
+    from defusedxml import ElementTree
+
     if not results.exists():
         raise ToolError(f"{simulator} gave no results:\n{ending}")
     cases = list(ElementTree.parse(results).iter("testcase"))
@@ -86,4 +108,3 @@ def run_bench(
             raise CheckFailed(f"the simulation failed in {case.get('name')}: {reason}")
     if len(cases) != tests:
         raise ToolError(f"{simulator} ran {len(cases)} tests, not {tests}:\n{ending}")
-    return next((file for file in work.iterdir() if file.suffix in (".fst", ".vcd")), None) if waves else None

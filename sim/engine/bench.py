@@ -1,7 +1,6 @@
-"""The cocotb side of the engine's bench. It runs inside the simulator, on the plan that SLRNN_PLAN names."""
+"""The cocotb side of the engine's bench. It runs inside the simulator, on the plan in its folder."""
 
 import json
-import os
 import random
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,7 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, FallingEdge
 
-PLAN_FILE = Path(os.environ["SLRNN_PLAN"])
-PLAN = json.loads(PLAN_FILE.read_text())
+PLAN = json.loads(Path("plan.json").read_bytes())
 
 
 async def load(dut: Any, image: bytes) -> None:
@@ -67,4 +65,4 @@ async def engine(dut: Any, name: str) -> None:
             await FallingEdge(dut.clk)
             dut.rst.value = 0
         clocks.append(await run(dut, string, rng))
-    PLAN_FILE.with_name(f"{name}.clocks").write_text(json.dumps(clocks))
+    Path(f"{name}.clocks").write_text(json.dumps(clocks))

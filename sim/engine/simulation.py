@@ -9,6 +9,7 @@ from hdl.engine.file import NAME
 from sim.runner import Simulator, run_bench
 from synth.engine.shape import Shape
 from synth.engine.weights import weights_of
+from synth.files import replace_file
 from synth.model.network import Network
 
 
@@ -44,7 +45,6 @@ def simulate(
     waves: bool = False,
 ) -> Simulated:
     """Load each case into the one engine in turn. Raises CheckFailed at the first wrong latch or output."""
-    work.mkdir(parents=True, exist_ok=True)
     tests = {
         name: {
             "image": weights_of(network, shape, name).image().hex(),
@@ -52,17 +52,15 @@ def simulate(
         }
         for name, (network, runs) in cases.items()
     }
-    plan, source = work.absolute() / "plan.json", work / f"{NAME}.v"
-    plan.write_text(json.dumps({"tests": tests, "seed": seed, "patience": 2 * shape.neurons + 1000}))
-    source.write_text(verilog, encoding="utf-8")
+    replace_file(source := work / f"{NAME}.v", verilog)
     waveform = run_bench(
         "sim.engine.bench",
         [source],
         NAME,
         work,
         tests=len(cases),
+        plan={"tests": tests, "seed": seed, "patience": 2 * shape.neurons + 1000},
         simulator=simulator,
-        env={"SLRNN_PLAN": str(plan)},
         waves=waves,
     )
     return Simulated({name: json.loads((work / f"{name}.clocks").read_text()) for name in cases}, waveform)

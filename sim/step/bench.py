@@ -1,14 +1,13 @@
-"""The cocotb side of the step core's bench. It runs inside the simulator, on the plan that PLAN names."""
+"""The cocotb side of the step core's bench. It runs inside the simulator, on the plan in its folder."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 import cocotb
 from cocotb.triggers import Timer
 
-PLAN = json.loads(Path(os.environ["SLRNN_PLAN"]).read_text())
+PLAN = json.loads(Path("plan.json").read_bytes())
 KNOWN = str.maketrans("xzXZ", "0000")
 UNKNOWN = str.maketrans("01xzXZ", "001111")
 

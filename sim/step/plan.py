@@ -6,100 +6,117 @@ from itertools import chain
 from typing import NamedTuple
 
 from hdl.core import Core
-from synth.analysis.extract import listed_contents, machine_of
-from synth.analysis.strings import TAIL, covering_strings, random_string
-from synth.analysis.symbolic import Evaluator
+from hdl.step import ERROR_LANES
+from sim.step.oracle import START, Oracle, Trace
+from synth.analysis.strings import TAIL, covering_walks, random_string
 from synth.model.machine import Machine
-from synth.model.network import Contents
 from synth.model.solution import Solution
 from synth.model.words import ANY, Cube
-from synth.model.wordsets import of_cube
+from synth.parallel import checkpoint
+from synth.regex.samples import sample_strings
 
-MAX_WATCHED_LATCHES = 1000
 COVER_CLOCKS = 3000
 """A small machine's transitions are taken again and again, by other routes, for this many clocks."""
 LONG_STRINGS, LONG_LENGTH = 4, 500
 
 
 class Clock(NamedTuple):
-    """`output` and `latches` are due just before the edge, when `done` words of `string` have been read."""
+    """`latches` are due as the clock begins, and `output` just before its edge, when `done` words of `string`
+    have been read. In between, the bench puts the contents `resumed` into the latches, unless that is START.
+
+    Latch contents are numbered by the oracle; None stands for any.
+    """
 
     rst: int
     en: int
     word: int
     output: Cube
-    latches: Cube
+    latches: int | None
     string: Sequence[int]
     done: int
+    resumed: int = START
     errors: tuple[int, ...] = ()
 
 
+Tests = dict[str, list[Clock]]
+
+
 class Planner:
-    """Outputs come from the solution's source. If they are watched, latch contents come from its network,
-    which shows a wrong next state at once, however deep the output that would betray it."""
+    """Each string of a test is cut off by a reset, with `en` high or low and any word on `i`."""
 
-    def __init__(self, solution: Solution, core: Core, seed: int, watch_latches: bool = True) -> None:
-        self.rng = random.Random(seed)
-        network = solution.network
-        self.watched = (
-            len(network.latches) if watch_latches and len(network.latches) <= MAX_WATCHED_LATCHES else 0
-        )
-        self._solution, self._core = solution, core
-        self._evaluator = Evaluator(network) if self.watched or solution.source is None else None
-        self._steps: dict[tuple[Contents, int], tuple[Contents, Cube, Cube]] = {}
-        self.machine = solution.source if isinstance(solution.source, Machine) else None
-        if self.machine is None and listed_contents(network):
-            self.machine = machine_of(network, solution.name)
+    def __init__(self, solution: Solution, core: Core, oracle: Oracle, seed: int) -> None:
+        self._solution, self._core, self._oracle = solution, core, oracle
+        self._rng = random.Random(seed)
 
-    def tests(self) -> dict[str, list[Clock]]:
+    def tests(self) -> Tests:
         """In the order in which they must run: the first meets a core that has never been reset."""
         return {
-            "power_up": self.clocks([self._random(50)]),
-            "every_transition": self.clocks(self.covering()),
-            "long_strings": self.clocks(self.long_strings()),
-            "idle_clocks": self.clocks([self._random(100) for _ in range(4)], idling=0.5),
-            "reset_in_mid_string": self.clocks(self._random(self.rng.randrange(20)) for _ in range(50)),
+            "power_up": self._clocks([self._random(50)]),
+            "every_transition": self._covering(),
+            "long_strings": self._long_strings(),
+            "idle_clocks": self._clocks([self._random(100) for _ in range(4)], idling=0.5),
+            "reset_in_mid_string": self._clocks(self._random(self._rng.randrange(20)) for _ in range(50)),
         }
 
-    def covering(self) -> Iterator[list[int]]:
-        clocks = 0
-        while clocks < COVER_CLOCKS:
-            strings = (
-                self._samples()
-                if self.machine is None
-                else covering_strings(self.machine, self.rng, 1 if self.watched else TAIL)
-            )
-            for string in chain([[]], strings):
-                clocks += len(string) + 1
-                yield string
+    def error_tests(self, error: int) -> Tests:
+        """Every transition with +`error` in all sums, then with −`error`; then long strings with errors that
+        change on every clock."""
+        covering, rng = self._covering(), self._rng
 
-    def long_strings(self) -> list[list[int]]:
-        return [self._random(LONG_LENGTH) for _ in range(LONG_STRINGS)]
+        def changing() -> tuple[int, ...]:
+            return tuple(rng.choices([-error, error, rng.randint(-error, error)], k=ERROR_LANES))
 
-    def _samples(self) -> list[list[int]]:
-        source = self._solution.source
+        return {
+            "highest_error": [clock._replace(errors=(error,) * ERROR_LANES) for clock in covering],
+            "lowest_error": [clock._replace(errors=(-error,) * ERROR_LANES) for clock in covering],
+            "changing_errors": [clock._replace(errors=changing()) for clock in self._long_strings()],
+        }
+
+    def _covering(self) -> list[Clock]:
+        """On a large machine, most clocks would be spent on the way to each transition. So past COVER_CLOCKS,
+        a string resumes from the last latch contents on its way that the core has been seen to reach."""
+        clocks, reached = list[Clock](), set[int | None]()
+        while len(clocks) < COVER_CLOCKS:
+            for words, way in chain([([], 0)], self._covering_walks()):
+                checkpoint()
+                trace, first = self._oracle.trace(words), 0
+                if self._oracle.watches_latches and len(clocks) >= COVER_CLOCKS:
+                    first = next((k for k in range(way, 0, -1) if trace.latches[k] in reached), 0)
+                reached.update(trace.latches[first:])
+                clocks += self._string(trace, first)
+        return clocks
+
+    def _covering_walks(self) -> Iterable[tuple[list[int], int]]:
+        machine, source = self._oracle.machine, self._solution.source
+        if machine is not None:
+            return covering_walks(machine, self._rng, 0 if self._oracle.watches_latches else TAIL)
         if source is None or isinstance(source, Machine):
-            return [self._random(20) for _ in range(100)]
-        from synth.regex.samples import sample_strings
+            return [(self._random(20), 0) for _ in range(100)]
+        return [(words, 0) for words in sample_strings(source, 200, self._rng)]
 
-        return sample_strings(source, 200, self.rng)
+    def _long_strings(self) -> list[Clock]:
+        return self._clocks([self._random(LONG_LENGTH) for _ in range(LONG_STRINGS)])
 
     def _random(self, length: int) -> list[int]:
-        if self.machine is not None:
-            return random_string(self.machine, length, self.rng)
-        inputs = self._solution.network.inputs
+        if self._oracle.machine is not None:
+            return random_string(self._oracle.machine, length, self._rng)
+        inputs, rng = self._solution.network.inputs, self._rng
         named = list(inputs.symbol_of)
-        return [self.rng.choice(named) if named else self.rng.getrandbits(inputs.bits) for _ in range(length)]
+        return [rng.choice(named) if named else rng.getrandbits(inputs.bits) for _ in range(length)]
 
-    def clocks(self, strings: Iterable[Sequence[int]], idling: float = 0) -> list[Clock]:
-        """Each string is cut off by a reset, with `en` high or low and any word on `i`."""
-        return [clock for string in strings for clock in self._string(string, idling)]
+    def _clocks(self, strings: Iterable[Sequence[int]], idling: float = 0) -> list[Clock]:
+        return [clock for words in strings for clock in self._string(self._oracle.trace(words), 0, idling)]
 
-    def _string(self, words: Sequence[int], idling: float) -> Iterator[Clock]:
-        core, rng = self._core, self.rng
-        outputs, latches = self._expected(words)
+    def _string(self, trace: Trace, first: int, idling: float = 0) -> list[Clock]:
+        clocks = list(self._steps(trace, first, idling))
+        if first:
+            clocks[0] = clocks[0]._replace(latches=START, resumed=trace.latches[first] or START)
+        return clocks
+
+    def _steps(self, trace: Trace, first: int, idling: float) -> Iterator[Clock]:
+        core, rng, (words, outputs, latches) = self._core, self._rng, trace
         stored = Cube.exact(0, core.output_bits)
-        for done, word in enumerate(words):
+        for done, word in enumerate(words[first:], first):
             due = stored if core.registered_outputs else outputs[done]
             while idling and rng.random() < idling:
                 other = rng.choice([word, rng.getrandbits(core.input_bits)])
@@ -108,25 +125,5 @@ class Planner:
             yield Clock(0, 1, word, due, latches[done], words, done)
             stored = outputs[done]
         last = stored if core.registered_outputs else outputs[-1] if core.moore else ANY
-        yield Clock(
-            1, rng.getrandbits(1), rng.getrandbits(core.input_bits), last, latches[-1], words, len(words)
-        )
-
-    def _expected(self, words: Sequence[int]) -> tuple[list[Cube], list[Cube]]:
-        source, network = self._solution.source, self._solution.network
-        outputs, latches = [], [ANY] * (len(words) + 1)
-        if self._evaluator is not None:
-            contents = network.start
-            for done, word in enumerate([*words, 0]):
-                contents, latches[done], output = self._step(self._evaluator, contents, word)
-                outputs.append(output)
-        if isinstance(source, Machine) and source.walk(words)[-1] is None:
-            latches[-1] = ANY
-        return outputs if source is None else source.run(words), latches
-
-    def _step(self, evaluator: Evaluator, contents: Contents, word: int) -> tuple[Contents, Cube, Cube]:
-        if (contents, word) not in self._steps:
-            following, output = evaluator.step(contents, of_cube(Cube.exact(word, self._core.input_bits)))
-            held = Cube.exact(sum(1 << latch for latch in contents), self.watched) if self.watched else ANY
-            self._steps[contents, word] = following, held, Cube.exact(output, self._core.output_bits)
-        return self._steps[contents, word]
+        en, word = rng.getrandbits(1), rng.getrandbits(core.input_bits)
+        yield Clock(1, en, word, last, latches[-1], words, len(words))

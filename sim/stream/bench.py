@@ -1,7 +1,6 @@
 """The cocotb tests of a stream core, driven by cocotbext-axi. `sim.stream.simulation` starts them."""
 
 import json
-import os
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge, SimTimeoutError, with_timeout
 from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
+PLAN = json.loads(Path("plan.json").read_bytes())
 PERIOD_NS = 10
 PATIENCE = 50
 """Clocks allowed for each beat and each stage, far more than any pause takes."""
@@ -20,13 +20,12 @@ Case = tuple[bytes, int]
 
 
 class Bench:
-    """Each test takes its own `share` of the job's strings."""
+    """Each test takes its own `share` of the plan's strings."""
 
     def __init__(self, dut: Any, share: int) -> None:
-        job = json.loads(Path(os.environ["SLRNN_STREAM_JOB"]).read_text(encoding="utf-8"))
-        self.dut, self.latency, self.stride = dut, job["latency"], len(dut.s_axis_tkeep)
-        self.rng = random.Random(f"{job['seed']} {share}")
-        self.cases = [(bytes.fromhex(text), int(verdicts, 16)) for text, verdicts in job["shares"][share]]
+        self.dut, self.latency, self.stride = dut, PLAN["latency"], len(dut.s_axis_tkeep)
+        self.rng = random.Random(f"{PLAN['seed']} {share}")
+        self.cases = [(bytes.fromhex(text), int(verdicts, 16)) for text, verdicts in PLAN["shares"][share]]
         dut.rst.value = 0
         self.source = AxiStreamSource(AxiStreamBus.from_prefix(dut, "s_axis"), dut.clk, dut.rst)
         self.sink = AxiStreamSink(AxiStreamBus.from_prefix(dut, "m_axis"), dut.clk, dut.rst)

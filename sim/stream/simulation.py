@@ -1,6 +1,5 @@
 """Runs the stream bench on a core's Verilog."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,16 +24,14 @@ def simulate(
     rows = [(string.hex(), f"{verdicts:x}") for string, verdicts in cases]
     matching = [row for row in rows if row[1] != "0"]
     shares = [rows[::2], rows[:1] + rows[1::2], (matching or rows)[:RESET_CASES]]
-    source, job = work / f"{core.name}.v", work / "job.json"
-    replace_file(source, core.verilog)
-    replace_file(job, json.dumps({"latency": core.latency, "seed": seed, "shares": shares}))
+    replace_file(source := work / f"{core.name}.v", core.verilog)
     return run_bench(
         "sim.stream.bench",
         [source],
         core.name,
         work,
         tests=TESTS,
+        plan={"latency": core.latency, "seed": seed, "shares": shares},
         simulator=simulator,
-        env={"SLRNN_STREAM_JOB": str(job.absolute())},
         waves=waves,
     )
