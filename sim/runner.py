@@ -75,7 +75,13 @@ def run_bench(
             waves=waves,
         )
     _check(results, tests, simulator, ending="\n".join(printed[-15:]))
-    return next((file for file in work.iterdir() if file.suffix in (".fst", ".vcd")), None) if waves else None
+    dump = next((file for file in work.iterdir() if waves and file.suffix in (".fst", ".vcd")), None)
+    return dump and dump.replace(dump.with_stem("waves"))
+
+
+def files_to_keep(work: Path, waves: Path | None) -> dict[str, bytes]:
+    """What a bench has left in `work` that a user may want."""
+    return {file.name: file.read_bytes() for file in (work / RESULTS, waves) if file}
 
 
 def _runner(simulator: Simulator) -> tuple["Runner", list[str]]:

@@ -42,7 +42,8 @@ module {top}(
     row = contents[due];
     astray = 0;
     if (watched && held !== row)
-      for (latch = 0; latch < {latches}; latch = latch + 1) if (held[latch] !== row[latch]) astray = latch + 1;
+      for (latch = 0; latch < {latches}; latch = latch + 1)
+        if (held[latch] !== row[latch]) astray = latch + 1;
     if (resumed != 0) begin
       row = contents[resumed];
 {loads}

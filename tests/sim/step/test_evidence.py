@@ -8,7 +8,7 @@ from hdl.step_file import StepStyle, step_core
 from sim.runner import run_bench
 from sim.step import proof
 from sim.step.proof import ProofFailed, prove
-from sim.step.simulate import simulate, simulate_errors
+from sim.step.simulation import simulate, simulate_errors
 from slrnn import Options, solve
 from synth.errors import CheckFailed, SlrnnError
 from synth.model.alphabet import Alphabet

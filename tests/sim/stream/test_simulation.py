@@ -38,4 +38,4 @@ def test_the_bench_finds_faults(tmp_path, old, new, test):
     core = cores.generate(solution, Options(stride=2))
     broken = replace(core, verilog=re.sub(old, new, core.verilog))
     with pytest.raises(CheckFailed, match=test):
-        matchers.simulate(solution, broken, tmp_path, seed=1, simulator="icarus", waves=False)
+        cores.simulate(solution, broken, Options(), tmp_path, "icarus", waves=False)

@@ -49,7 +49,7 @@ def test_a_saved_network_gives_the_same_core(tmp_path):
 def test_a_network_with_no_source_is_simulated_against_itself(tmp_path):
     solution = replace(solved("ab+c", "b"), source=None)
     core = cores.generate(solution, Options(stride=2))
-    report = matchers.simulate(solution, core, tmp_path, seed=1, simulator="icarus", waves=False)
+    report, _ = cores.simulate(solution, core, Options(), tmp_path, "icarus", waves=False)
     assert "agree with the network" in report["summary"]
     assert 0 < report["matches"] < report["strings"]
 
