@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from slrnn import progress
 from slrnn.options import Options
-from slrnn.progress import step as progress
 from synth.errors import InputError
 from synth.model.solution import Solution
 
@@ -69,7 +69,7 @@ def component(solution: Solution, options: Options) -> "wiring.Component":
 
 def generate(solution: Solution, options: Options) -> "Core":
     name = module_name(solution.name, options)
-    with progress("Generating Verilog"):
+    with progress.step("Generating Verilog"):
         return _wanted_kind(solution, options).generate(solution, name, options)
 
 
@@ -79,7 +79,7 @@ def neuron_form(solution: Solution, core: "Core", options: Options) -> str:
 
 def prove(solution: Solution, core: "Core", work: Path) -> Entry:
     """Raises CheckFailed if there is no proof."""
-    with progress("Proving"):
+    with progress.step("Proving"):
         return _kind(core.kind).prove(solution, core, work)
 
 
@@ -87,5 +87,5 @@ def simulate(
     solution: Solution, core: "Core", options: Options, work: Path, simulator: "Simulator", waves: bool
 ) -> tuple[Entry, Files]:
     """Also returns the files to keep. Raises CheckFailed if the simulation fails."""
-    with progress("Simulating"):
+    with progress.step("Simulating"):
         return _kind(core.kind).simulate(solution, core, options, work, simulator, waves)
