@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from amaranth import Elaboratable, Module
 from amaranth.lib import io
 
 from boards import toolchain
 from boards.catalog import Board
-from boards.clocking import MIN_MHZ, Clock, ClockSource, plan_baud, plan_clock
+from boards.clocking import Clock, ClockSource, plan_baud, plan_clock, slower_clock
 from boards.implementation import Implementation
 from boards.link.devices import Device, core_device
 from boards.link.gateware import Link
@@ -27,11 +27,24 @@ from synth.model.alphabet import Alphabet
 log = logging.getLogger(__name__)
 
 
+class Remedies(NamedTuple):
+    """What a user can try when a design is too large, and when it is too slow."""
+
+    smaller: str
+    faster: str
+
+
+CORE_REMEDIES = Remedies(
+    smaller="--optimize area, --neurons folded, a smaller --stride, or a larger board (see `slrnn boards`)",
+    faster="--optimize speed",
+)
+
+
 class TimingMissed(CheckFailed):
-    def __init__(self, mhz: float, clock: Clock) -> None:
+    def __init__(self, mhz: float, clock: Clock, remedy: str) -> None:
         super().__init__(
             f"the design misses timing: it reaches {mhz:.1f} MHz and its clock is {clock.mhz:g} MHz; "
-            f"try --clock {math.floor(mhz * 9.5) / 10:g}, --optimize speed, or another --seed"
+            f"try --clock {math.floor(mhz * 9.5) / 10:g}, {remedy}, or another --seed"
         )
         self.mhz = mhz
 
@@ -58,6 +71,7 @@ class _Job:
     work: Path
     verilog: Mapping[str, str]
     seed: int
+    remedies: Remedies
 
     def implement(self, design: Any, clock: Clock, link: LinkSettings | None) -> Implementation:
         board, work = self.board, self.work
@@ -67,9 +81,12 @@ class _Job:
         top.submodules.design = design
         top.domains.sync = source.domain
         toolchain.synthesise(top, self.verilog, board, work)
-        routed = toolchain.place_and_route(board, work, mhz=clock.mhz, seed=self.seed)
+        try:
+            routed = toolchain.place_and_route(board, work, mhz=clock.mhz, seed=self.seed)
+        except toolchain.ChipFull as full:
+            raise CheckFailed(f"{full}; try {self.remedies.smaller}") from None
         if routed.mhz < clock.mhz:
-            raise TimingMissed(routed.mhz, clock)
+            raise TimingMissed(routed.mhz, clock, self.remedies.faster)
         toolchain.pack(board, work)
         # No open tool turns an ECP5 bitstream back into a netlist, so the virtual board needs this one.
         netlists = [toolchain.PUBLISHED_NETLIST] if board.family == "ecp5" else []
@@ -95,15 +112,17 @@ def build_device(
     *,
     identity: bytes,
     clock_mhz: float | None = None,
+    usual_mhz: float | None = None,
     seed: int = 1,
     verilog: Mapping[str, str] | None = None,
+    remedies: Remedies = CORE_REMEDIES,
 ) -> Implementation:
     """Put a device behind the link. `verilog` maps each module that it instantiates to its text.
 
-    With no `clock_mhz` the clock is the board's oscillator, divided if the design is too slow for it.
+    With no `clock_mhz` the clock is `usual_mhz` or the oscillator, slowed down if the design misses it.
     """
-    job = _Job(board, work, verilog or {}, seed)
-    clock = plan_clock(board, clock_mhz)
+    job = _Job(board, work, verilog or {}, seed, remedies)
+    clock = plan_clock(board, usual_mhz if clock_mhz is None else clock_mhz)
     design_id = int.from_bytes(identity[:4], "big")
     while True:
         device = new_device()
@@ -119,11 +138,9 @@ def build_device(
         try:
             return job.implement(design, clock, settings)
         except TimingMissed as missed:
-            # A tenth to spare, since the next placement will differ.
-            divider = math.ceil(1.1 * board.oscillator_mhz / missed.mhz)
-            if clock_mhz is not None or board.oscillator_mhz / divider < MIN_MHZ:
+            if clock_mhz is not None or (slower := slower_clock(board, missed.mhz)) is None:
                 raise
-            clock = Clock(board.oscillator_mhz / divider, divider=divider)
+            clock = slower
             log.warning("The design reaches %.1f MHz; building it again for %.3g MHz", missed.mhz, clock.mhz)
 
 
@@ -155,7 +172,7 @@ def build_bitstream(
         )
     clock = plan_clock(board, clock_mhz)
     design = PinsTop(core, read_pin_map(pins, core, board, clock.mhz, alphabets))
-    return _Job(board, work, verilog, seed).implement(design, clock, None)
+    return _Job(board, work, verilog, seed, CORE_REMEDIES).implement(design, clock, None)
 
 
 def check_request(

@@ -12,6 +12,7 @@ from boards.catalog import Board
 from synth.errors import InputError
 
 MIN_MHZ, MAX_MHZ = 0.1, 275.0
+MIN_PLL_MHZ = 16
 NEAR_ENOUGH = 0.03
 MAX_DIVIDED_MHZ = {"ice40": 32, "ecp5": 100}
 MIN_BIT_CLOCKS = 4
@@ -43,7 +44,9 @@ def _pll_settings(board: Board) -> Iterator[tuple[float, Pll]]:
             for feedback in range(1, 129):
                 if 533 <= (vco := board.oscillator_mhz / reference * feedback) <= 1066:
                     outputs = (1 << shift for shift in range(1, 7))
-                    yield from ((vco / n, Pll(reference, feedback, n)) for n in outputs if vco / n >= 16)
+                    yield from (
+                        (vco / n, Pll(reference, feedback, n)) for n in outputs if vco / n >= MIN_PLL_MHZ
+                    )
     else:
         for reference in range(1, int(board.oscillator_mhz / 3.125) + 1):
             for feedback in range(1, 81):
@@ -69,6 +72,16 @@ def plan_clock(board: Board, mhz: float | None) -> Clock:
         return max(error, NEAR_ENOUGH), clock.pll is not None and clock.divider > 1, error
 
     return min(clocks, key=rank)
+
+
+def slower_clock(board: Board, reached_mhz: float) -> Clock | None:
+    """A clock for a design that reached only so much, with some to spare: the next placement will differ."""
+    # A multiple of 3 MHz keeps the link at its fastest.
+    if (mhz := 0.94 * reached_mhz // 3 * 3) > max(board.oscillator_mhz, MIN_PLL_MHZ):
+        return plan_clock(board, mhz)
+    divider = math.ceil(1.1 * board.oscillator_mhz / reached_mhz)
+    mhz = board.oscillator_mhz / divider
+    return Clock(mhz, divider=divider) if mhz >= MIN_MHZ else None
 
 
 def plan_baud(board: Board, clock: Clock) -> tuple[int, int]:

@@ -2,12 +2,18 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from boards.link.protocol import LinkSettings, Traffic
+from synth.engine.shape import Shape
 from synth.errors import CheckFailed, InputError
 from synth.files import read_bytes, read_text
+
+_REMEDY = "run `slrnn build MACHINE --board BOARD` and give the folder that it names"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,23 +36,41 @@ class Implementation:
     sha256: str
     link: LinkSettings | None
 
+    @property
+    def takes_loads(self) -> bool:
+        return self.link is not None and self.link.traffic.load_clocks > 0
+
     def check_bitstream(self, folder: Path) -> None:
         path = folder / self.files[0]
         if hashlib.sha256(read_bytes(path)).hexdigest() != self.sha256:
             raise CheckFailed(f"{path} is not the bitstream that report.json describes; build it again")
 
 
-def read_implementation(folder: Path) -> Implementation:
+@contextmanager
+def _entry(folder: Path, key: str, absence: str) -> Iterator[Any]:
+    """One entry of the folder's report. Whatever goes wrong in using it counts as damage to the file."""
     path = folder / "report.json"
-    remedy = "run `slrnn build MACHINE --board BOARD` and give the folder that it names"
     if not path.is_file():
-        raise InputError(f"holds no report.json; {remedy}", folder)
+        raise InputError(f"holds no report.json; {_REMEDY}", folder)
+    text = read_text(path)
     try:
-        fields = json.loads(read_text(path)).get("board")
-        if fields is None:
-            raise InputError(f"holds no bitstream; {remedy}", folder)
+        if (entry := json.loads(text).get(key)) is not None:
+            yield entry
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, InputError):
+        raise InputError(f"is damaged, or from another version of slrnn; {_REMEDY}", path) from None
+    if entry is None:
+        raise InputError(absence, folder)
+
+
+def read_implementation(folder: Path) -> Implementation:
+    with _entry(folder, "board", f"holds no bitstream; {_REMEDY}") as fields:
         if link := fields["link"]:
             link = LinkSettings(**link | {"traffic": Traffic(**link["traffic"])})
         return Implementation(**fields | {"files": tuple(fields["files"]), "link": link})
-    except (ValueError, TypeError, KeyError, AttributeError):
-        raise InputError(f"is damaged, or from another version of slrnn; {remedy}", path) from None
+
+
+def read_engine_shape(folder: Path) -> Shape:
+    with _entry(
+        folder, "engine", "holds one fixed machine; to load others, run `slrnn build --engine`"
+    ) as size:
+        return Shape(**size)

@@ -15,7 +15,6 @@ log = logging.getLogger(__name__)
 
 NETLIST = "netlist.json"
 PUBLISHED_NETLIST = "top.netlist.v"
-SMALLER = "try --optimize area, --neurons folded, a smaller --stride, or a larger board (see `slrnn boards`)"
 # The flip-flops of a tile share one enable and one reset. On a crowded chip, any of the default placer's
 # many rounds can leave no tile for a rare pair; the static placer runs that risk only at its end.
 PLACERS = ("heap", "static", "static", "static")
@@ -48,6 +47,13 @@ FAMILIES = {
 }
 
 
+class ChipFull(CheckFailed):
+    """The message gives the figures; whoever knows the design adds a remedy."""
+
+    def __init__(self, figures: str) -> None:
+        super().__init__(f"the design does not fit: {figures}")
+
+
 class Routed(NamedTuple):
     cells: int
     core_cells: int
@@ -76,30 +82,24 @@ def synthesise(top: Any, verilog: Mapping[str, str], board: Board, work: Path) -
 
 def place_and_route(board: Board, work: Path, *, mhz: float, seed: int) -> Routed:
     family = FAMILIES[board.family]
+    arguments = [
+        *(f"--{board.device}", "--package", board.package, "--json", NETLIST),
+        *(f"--{family.constraints}", f"top.{family.constraints}", family.layout_option, family.layout),
+        *("--freq", f"{mhz:f}", "--timing-allow-fail", "--report", "timing.json", "--write", "routed.json"),
+        *("--placer-heap-cell-placement-timeout", str(PLACEMENT_IMPATIENCE)),
+    ]
     for attempt, placer in enumerate(PLACERS):
         log.info("placing and routing%s", f", attempt {attempt + 1}" * bool(attempt))
+        luck = "--placer", placer, "--seed", str((seed + attempt) % 2**31)
         try:
-            tools.run(
-                f"nextpnr-{board.family}",
-                *(f"--{board.device}", "--package", board.package, "--json", NETLIST),
-                *(
-                    f"--{family.constraints}",
-                    f"top.{family.constraints}",
-                    family.layout_option,
-                    family.layout,
-                ),
-                *("--freq", f"{mhz:f}", "--timing-allow-fail", "--seed", str((seed + attempt) % 2**31)),
-                *("--placer", placer, "--placer-heap-cell-placement-timeout", str(PLACEMENT_IMPATIENCE)),
-                *("--report", "timing.json", "--write", "routed.json"),
-                folder=work,
-            )
+            tools.run(f"nextpnr-{board.family}", *arguments, *luck, folder=work)
             break
         except tools.ToolFailed as failure:
             crowded = _crowding(failure.output, board)
             if crowded is None:
                 raise
     else:
-        raise CheckFailed(f"the design does not fit: {crowded}; {SMALLER}, or another --seed")
+        raise ChipFull(f"{crowded}, and cannot be placed and routed from this --seed")
     report = json.loads((work / "timing.json").read_text(encoding="utf-8"))
     used = {kind: amount["used"] for kind, amount in report["utilization"].items()}
     achieved = min(clock["achieved"] for clock in report["fmax"].values())
@@ -117,22 +117,17 @@ def core_cells(board: Board, work: Path) -> list[str]:
 
 
 def _crowding(nextpnr_log: str, board: Board) -> str | None:
-    """The figures, if nextpnr found no place or route. CheckFailed if there can be none."""
+    """The figures, if nextpnr found no place or route. ChipFull if there can be none."""
     family = FAMILIES[board.family]
     names = {family.cell: "logic cells", family.ram: "block RAMs"}
     rows = re.findall(r"(\w+):\s+(\d+)/\s*(\d+)\s+\d+%", nextpnr_log)
     usage = {names.get(kind, kind): (int(used), int(available)) for kind, used, available in rows}
     for kind, (used, available) in usage.items():
         if used > available:
-            raise CheckFailed(
-                f"the design does not fit: it needs {used} {kind}, and the {board.fpga} has {available}; "
-                + SMALLER
-            )
+            raise ChipFull(f"it needs {used} {kind}, and the {board.fpga} has {available}")
     if "logic cells" in usage and re.search(r"ERROR: .*(place|rout)", nextpnr_log, re.IGNORECASE):
         used, available = usage["logic cells"]
-        return (
-            f"it takes {used} of the {board.fpga}'s {available} logic cells, and cannot be placed and routed"
-        )
+        return f"it takes {used} of the {board.fpga}'s {available} logic cells"
     return None
 
 

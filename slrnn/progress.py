@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def step(name: str) -> Iterator[None]:
-    """What is logged at the level INFO meanwhile is shown as this step's detail."""
+    """What is logged at the level INFO meanwhile is shown as this step's detail. Steps may overlap."""
     log.info("%s", name, extra={"step": name})
     try:
         yield
@@ -29,25 +30,37 @@ def step(name: str) -> Iterator[None]:
         log.debug("%s: done", name, extra={"step": ""})
 
 
+@dataclass
+class _Step:
+    thread: int | None
+    name: str
+    detail: str = ""
+
+
 class _Display(logging.Handler):
     """A spinner on a terminal; elsewhere a line now and then."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._step = self._detail = self._printed = ""
+        self._steps: list[_Step] = []
+        self._printed: list[str] = []
         self._started = self._printed_at = time.monotonic()
         self._status: Status | None = None
         self.finished = threading.Event()
 
     def emit(self, record: logging.LogRecord) -> None:
+        own = [step for step in self._steps if step.thread == record.thread]
         if hasattr(record, "step"):
-            self._step, self._detail = record.step, ""
+            if record.step:
+                self._steps.append(_Step(record.thread, record.step))
+            elif own:
+                self._steps.remove(own[-1])
             self.clear()
         elif record.levelno >= logging.WARNING:
             self.clear()
             print(record.getMessage(), file=sys.stderr)
-        elif record.levelno == logging.INFO:
-            self._detail = f": {record.getMessage()}"
+        elif record.levelno == logging.INFO and self._steps:
+            (own or self._steps)[-1].detail = f": {record.getMessage()}"
 
     def clear(self) -> None:
         if self._status is not None:
@@ -58,10 +71,12 @@ class _Display(logging.Handler):
         while not self.finished.wait(0.2):
             assert self.lock is not None
             with self.lock:
-                if self._step and time.monotonic() - self._started > PATIENCE_S:
-                    self._show(f"{self._step}{self._detail} ({time.monotonic() - self._started:.0f} s)")
+                if self._steps and (seconds := time.monotonic() - self._started) > PATIENCE_S:
+                    self._show(seconds)
 
-    def _show(self, text: str) -> None:
+    def _show(self, seconds: float) -> None:
+        names = [step.name for step in self._steps]
+        text = "; ".join(step.name + step.detail for step in self._steps) + f" ({seconds:.0f} s)"
         if sys.stderr.isatty():
             from rich.console import Console
             from rich.text import Text
@@ -70,8 +85,8 @@ class _Display(logging.Handler):
                 self._status = Console(stderr=True).status("")
                 self._status.start()
             self._status.update(Text(text))
-        elif self._printed != self._step or time.monotonic() - self._printed_at > LOG_PERIOD_S:
-            self._printed, self._printed_at = self._step, time.monotonic()
+        elif self._printed != names or time.monotonic() - self._printed_at > LOG_PERIOD_S:
+            self._printed, self._printed_at = names, time.monotonic()
             print(text, file=sys.stderr)
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 First = TypeVar("First")
 Second = TypeVar("Second")
+Result = TypeVar("Result")
 
 _stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())
 
@@ -29,7 +30,7 @@ def side_by_side(here: Callable[[], First], beside: Callable[[], Second]) -> tup
     """
     stop = Event()
 
-    def watched(job: Callable[[], First]) -> First:
+    def watched(job: Callable[[], Result]) -> Result:
         _stops.set((*_stops.get(), stop))
         try:
             return job()
@@ -39,7 +40,7 @@ def side_by_side(here: Callable[[], First], beside: Callable[[], Second]) -> tup
 
     with ThreadPoolExecutor(1) as pool:
         try:
-            other = pool.submit(copy_context().run, watched, beside)
+            other = pool.submit(copy_context().run, lambda: watched(beside))
             return copy_context().run(watched, here), other.result()
         except _Abandoned:
             raise other.exception() or _Abandoned from None

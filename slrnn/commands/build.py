@@ -47,7 +47,7 @@ def command(
     request = {name: values[name] for name in ("board", "simulator", "waves")}
     request |= {"clock_mhz": values["clock"], "out": out, "cache": not values["no_cache"]}
     if values["engine"]:
-        from slrnn import engine
+        from slrnn.builds import engine
 
         options.refuse([field.name for field in fields(options) if field.name != "seed"], "the engine")
         neurons, weight_bits, output_bits = (values[name] for name in ENGINE_SIZES)
@@ -56,9 +56,9 @@ def command(
         )
         common.print_result(result, as_json, engine.summary)
     else:
-        from slrnn.stages import flow
+        from slrnn.builds import core
 
-        result = flow.build(
+        result = core.build(
             common.spec_of(machine, regex, default="parity"), options, pins=values["pins"], **request
         )
         common.print_result(result, as_json)

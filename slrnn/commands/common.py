@@ -12,7 +12,7 @@ import click
 from slrnn.options import Options, choices
 
 if TYPE_CHECKING:
-    from slrnn.stages.flow import Result
+    from slrnn.results.folder import Result
     from slrnn.stages.sources import Spec
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -9,7 +9,7 @@ import click
 from slrnn.commands import common
 
 if TYPE_CHECKING:
-    from slrnn.devices.hardware import HilResult
+    from slrnn.devices.hil import HilResult
 
 
 @click.command("hil")
@@ -41,8 +41,8 @@ def command(
 
 
 def run_and_print(folder: Path, *, as_json: bool = False, **options: Any) -> None:
-    """The options are those of `slrnn.devices.hardware.hil`."""
-    from slrnn.devices.hardware import BoardDisagrees, hil
+    """The options are those of `slrnn.devices.hil.hil`."""
+    from slrnn.devices.hil import BoardDisagrees, hil
 
     given = bool(options.get("strings") or options.get("file"))
     try:

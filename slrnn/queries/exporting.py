@@ -39,7 +39,7 @@ def export(
         replace_file(path, content)
     else:
         with folder.opened(path.parent) as target:
-            target.publish({path.name: content})
+            target.write({path.name: content})
     return path
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader
 
 from slrnn.report.content import content, obstacle
-from slrnn.stages.sources import bulk_allocation
+from synth.allocation import bulk_allocation
 from synth.model.solution import Solution
 
 FOLDER = Path(__file__).parent

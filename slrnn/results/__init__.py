@@ -1,1 +1,1 @@
-"""What a command leaves behind: its folder, its summary, and the cache of builds."""
+"""What a command leaves behind: its folder and its summary."""

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from slrnn.options import Options
 from slrnn.progress import step
-from slrnn.stages.sources import Spec, bulk_allocation, load, reference_of, runnable
+from slrnn.stages.sources import Spec, load, reference_of, runnable
+from synth.allocation import bulk_allocation
 from synth.analysis.certify import certify, tolerance
 from synth.analysis.minimise import minimise
 from synth.analysis.verify import Disagreement

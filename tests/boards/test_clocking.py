@@ -3,7 +3,7 @@ import re
 import pytest
 
 from boards.catalog import board_names, load_board
-from boards.clocking import Clock, plan_baud, plan_clock
+from boards.clocking import Clock, plan_baud, plan_clock, slower_clock
 from synth import tools
 from synth.errors import InputError
 
@@ -43,3 +43,13 @@ def test_a_fraction_of_the_oscillator_needs_no_pll():
 def test_a_clock_out_of_range_is_refused(mhz):
     with pytest.raises(InputError, match=r"from 0\.1 to 275 MHz"):
         plan_clock(load_board("icebreaker"), mhz)
+
+
+@pytest.mark.parametrize("name", ["icebreaker", "ulx3s"])
+def test_a_slower_clock_is_one_that_the_design_reaches_and_the_link_can_use(name):
+    board = load_board(name)
+    for reached in (0.2, 1, 7.3, 11.9, 13, 17, 19.5, 24.9, 29, 47.9, 107):
+        clock = slower_clock(board, reached)
+        assert 0.4 * reached < clock.mhz < 0.97 * reached
+        assert plan_baud(board, clock)
+    assert slower_clock(board, 0.1) is None

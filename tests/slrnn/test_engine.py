@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.engine import EMAIL, usual_loads
 from boards.catalog import load_board
-from boards.implementation import read_implementation
+from boards.implementation import read_engine_shape, read_implementation
 from boards.link.driver import Driver, LinkError
 from sim.engine.dense import dense_cases
 from sim.virtual.bridge import Bridge
@@ -103,7 +103,7 @@ class SpoiledLoads:
 
 def test_after_a_broken_load_there_is_no_verdict_until_a_good_one(folder, monkeypatch):
     monkeypatch.setattr("boards.link.driver.ATTEMPTS", 2)
-    built, shape = read_implementation(folder), engine.shape_in(folder)
+    built, shape = read_implementation(folder), read_engine_shape(folder)
     line = SerialLine(Chip(folder, load_board(built.board)), built.link.baud)
     bridge = Bridge(line, latency_seconds=0.001, usb_seconds=0.0002)
 

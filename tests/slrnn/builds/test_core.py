@@ -5,8 +5,6 @@ import json
 import os
 import shutil
 import signal
-import subprocess
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -15,23 +13,7 @@ import pytest
 
 import slrnn
 from synth import tools
-from tests.support import ROOT, random_machine
-
-
-def start(*arguments, folder, **settings):
-    return subprocess.Popen(
-        [sys.executable, "-m", *arguments],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(ROOT)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        **settings,
-    )
-
-
-def snapshot(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+from tests.support import random_machine, snapshot, start
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +79,25 @@ def test_a_failed_build_leaves_no_bitstream_that_looks_current(built, tmp_path):
     assert (built / "top.bin.stale").read_bytes() == bitstream
 
 
+def test_a_first_build_that_fails_leaves_no_folder(tmp_path):
+    with pytest.raises(slrnn.InputError, match="there is no board"):
+        slrnn.build(board="breaker", out=tmp_path / "build" / "parity")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failed_proof_leaves_no_bitstream_though_routing_ran_beside_it(tmp_path, monkeypatch):
+    def refute(solution, core, work):
+        while not (work.parent / "board" / "top.bin").exists():
+            time.sleep(0.02)
+        raise slrnn.CheckFailed("the proof failed")
+
+    monkeypatch.setattr("slrnn.stages.cores.prove", refute)
+    for _ in range(2):  # Nor may the cache have kept one.
+        with pytest.raises(slrnn.CheckFailed, match="the proof failed"):
+            slrnn.build("tomita2", board="icestick", out=tmp_path)
+    assert not (tmp_path / "top.bin").exists()
+
+
 def test_a_design_that_cannot_fit_is_told_so_before_the_slow_steps(tmp_path):
     with pytest.raises(slrnn.CheckFailed, match=r"1,\d\d\d latches .* has 1,280; try"):
         slrnn.build(random_machine(1, states=1400, symbols=4), board="icestick", out=tmp_path)
@@ -108,14 +109,6 @@ def test_evidence_stays_for_the_same_design_and_goes_with_it(built):
     assert {"board", "simulation", "proof"}.isdisjoint(slrnn.save("tomita2", out=built).report)
     assert not any((built / name).exists() for name in ("top.bin", "results.xml", "report.html"))
     assert (built / "parity.v").exists()
-
-
-def test_a_users_own_file_is_never_replaced(tmp_path):
-    (tmp_path / "parity.v").write_text("module parity; endmodule\n")
-    with pytest.raises(slrnn.InputError, match="not written by slrnn"):
-        slrnn.verilog("parity", out=tmp_path)
-    assert (tmp_path / "parity.v").read_text() == "module parity; endmodule\n"
-    assert not (tmp_path / "network.json").exists()
 
 
 def test_a_full_disk_changes_nothing(built, monkeypatch):
@@ -131,17 +124,6 @@ def test_a_full_disk_changes_nothing(built, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         slrnn.save("tomita2", out=built)
     assert snapshot(built) == before
-
-
-def test_two_commands_into_one_folder_leave_one_whole_result(tmp_path):
-    running = [
-        start("slrnn", "verilog", name, "--name", "core", "--out", "out", folder=tmp_path)
-        for name in ("mod3", "mod5")
-    ]
-    assert [process.communicate() and process.returncode for process in running] == [0, 0]
-    name = json.loads((tmp_path / "out/report.json").read_text())["name"]
-    assert json.loads((tmp_path / "out/network.json").read_text())["name"] == name
-    assert f'"{name}"' in (tmp_path / "out/core.v").read_text()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -14,6 +14,7 @@ from boards.link.driver import LinkError
 from boards.toolchain import core_cells
 from sim.virtual.board import VirtualBoard
 from slrnn.devices import hardware
+from slrnn.devices.hil import BoardDisagrees, hil
 from slrnn.options import Options
 from synth.errors import CheckFailed
 from tests.boards.fakes import install_loader, plug_in, usb_port
@@ -59,7 +60,7 @@ def test_patterns(builds):
     done = slrnn("hil", builds / "words", "--virtual", "--json", "abbc", "123")
     results = [entry["result"] for entry in json.loads(done.stdout)["results"]]
     assert results == [["accept", "reject", "reject"], ["reject", "accept", "reject"]]
-    result = hardware.hil(builds / "words", virtual=True)
+    result = hil(builds / "words", virtual=True)
     assert len(result.outcomes) == 200
     assert {outcome.answers[0] for outcome in result.outcomes} >= {0, 1, 2, 4}
 
@@ -77,8 +78,8 @@ def test_one_changed_lut_of_the_core_fails_with_a_short_string(folder):
     done = slrnn("hil", folder, "--virtual")
     assert (done.exit_code, done.stdout) == (1, "")
     assert "the board gives" in done.stderr
-    with pytest.raises(hardware.BoardDisagrees) as caught:
-        hardware.hil(folder, virtual=True, count=3)
+    with pytest.raises(BoardDisagrees) as caught:
+        hil(folder, virtual=True, count=3)
     long_strings = caught.value.result.suites[1]
     assert len(long_strings.outcomes[0].words) == 1000
     assert len(long_strings.failure.words) <= 8
@@ -95,7 +96,7 @@ def test_one_changed_lut_of_the_core_fails_with_a_short_string(folder):
 def test_a_damaged_bitstream_never_passes(folder, damage, message):
     (folder / "top.bin").write_bytes(damage((folder / "top.bin").read_bytes()))
     with pytest.raises(CheckFailed, match=message):
-        hardware.hil(folder, ["1"], virtual=True)
+        hil(folder, ["1"], virtual=True)
 
 
 @pytest.mark.parametrize(

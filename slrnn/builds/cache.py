@@ -3,31 +3,33 @@
 import hashlib
 import json
 import os
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from importlib.metadata import version
+from importlib.metadata import requires, version
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 
-from slrnn.results.folder import REPORT
+from slrnn.results.folder import REPORT, Outputs
 from synth import tools
 from synth.files import replace_file
 
 MAX_BYTES = 256 << 20
 PACKAGES = ("boards", "constraints", "hdl", "sim", "slrnn", "synth")
-LIBRARIES = ("amaranth", "amaranth-boards", "cocotb", "numba", "numpy", "ortools", "pygraphviz")
 TOOLS = ("yosys", "nextpnr-ice40", "icepack", "nextpnr-ecp5", "ecppack", "iverilog", "verilator")
-
-Build = tuple[dict[str, bytes], dict[str, Any]]
 
 
 def _folder() -> Path:
     return Path(os.environ.get("SLRNN_CACHE") or tools.cache_folder() / "builds")
 
 
-def key(request: Iterable[object]) -> str:
+def _libraries() -> list[str]:
+    needed = (line for line in requires("slrnn") or () if "extra ==" not in line)
+    return [re.split(r"[^\w.-]", line)[0] for line in needed]
+
+
+def _key(request: Iterable[object]) -> str:
     """A digest of the request, of slrnn's own files, and of the versions of its libraries and tools."""
     root = Path(__file__).parents[2]
     own = sorted(
@@ -38,7 +40,7 @@ def key(request: Iterable[object]) -> str:
     )
     parts = [
         *request,
-        *map(version, LIBRARIES),
+        *map(version, _libraries()),
         *map(tools.version, TOOLS),
         *(path.read_bytes() for path in own),
     ]
@@ -48,13 +50,14 @@ def key(request: Iterable[object]) -> str:
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
-def obtain(key: str, make: Callable[[], Build], *, reuse: bool = True) -> Build:
-    """The files and the report that are stored under the key; or else new ones, which are then stored."""
+def obtain(request: Iterable[object], make: Callable[[], Outputs], *, reuse: bool) -> Outputs:
+    """What is stored for the request, or else a new build. Its parts are bytes, or count by their `repr`."""
+    key = _key(request)
     if reuse and (files := _fetch(key)):
-        return files, json.loads(files.pop(REPORT)) | {"cached": True}
-    files, report = make()
-    _store(key, files | {REPORT: json.dumps(report).encode()})
-    return files, report
+        return Outputs(files, json.loads(files.pop(REPORT)) | {"cached": True})
+    made = make()
+    _store(key, made.files | {REPORT: json.dumps(made.report).encode()})
+    return made
 
 
 def _fetch(key: str) -> dict[str, bytes] | None:

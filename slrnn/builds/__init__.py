@@ -1,0 +1,1 @@
+"""From a core or the engine to a folder with a bitstream, by way of a cache."""
