@@ -1,6 +1,6 @@
 """The hard-limiter neuron in its accumulator form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from amaranth.hdl import Const, Module, Mux, Shape, Signal, Value, signed
@@ -15,9 +15,9 @@ def sum_shape(lowest: int, highest: int) -> Shape:
 
 
 def sum_range(bias: int, operands: Sequence[Operand]) -> tuple[int, int]:
-    return bias + sum(min(0, *operand) for operand in operands), bias + sum(
-        max(0, *operand) for operand in operands
-    )
+    lowest = sum(min(0, *operand) for operand in operands)
+    highest = sum(max(0, *operand) for operand in operands)
+    return bias + lowest, bias + highest
 
 
 def hard_limiter(total: Value) -> Value:
@@ -53,10 +53,8 @@ def accumulator(
     return hard_limiter(total)
 
 
-def _balanced(values: Sequence[Value], join: Any) -> Value:
+def _balanced(values: Sequence[Value], join: Callable[[Value, Value], Value]) -> Value:
+    if len(values) == 1:
+        return values[0]
     half = (len(values) + 1) // 2
-    return (
-        values[0]
-        if len(values) == 1
-        else join(_balanced(values[:half], join), _balanced(values[half:], join))
-    )
+    return join(_balanced(values[:half], join), _balanced(values[half:], join))

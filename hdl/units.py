@@ -102,9 +102,8 @@ class Units:
 
     def _shared(self, factors: tuple[str, ...]) -> Value:
         """A product of many latches, such as a dense state code, gets one wire for all its uses."""
-        if len(factors) < SHARED_FACTORS or not self._latches.issuperset(
-            f.removeprefix("!") for f in factors
-        ):
+        names = (name for name, _ in map(split_factor, factors))
+        if len(factors) < SHARED_FACTORS or not self._latches.issuperset(names):
             return self.product(factors)
         return self._wire("code", factors, lambda: self.product(factors))
 

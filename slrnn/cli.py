@@ -34,10 +34,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            message, status = (
-                ": ".join(str(part) for part in (error.filename, error.strerror or error) if part),
-                2,
-            )
+            parts = error.filename, error.strerror or error
+            message, status = ": ".join(str(part) for part in parts if part), 2
         except MemoryError:
             message, status = "out of memory", 2
         except KeyboardInterrupt:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Literal
 
+from synth.choices import check_choices
 from synth.errors import InputError
 
 NetworkName = Literal["auto", "minsky", "goudreau", "higher", "first", "smallest", "layered"]
@@ -49,11 +50,9 @@ class Options:
     state_port: bool = False
 
     def __post_init__(self) -> None:
-        for name in _HINTS:
-            value = getattr(self, name)
-            if choices(name) and value not in (*choices(name), getattr(Options, name)):
-                raise InputError(f"{name} must be one of {', '.join(choices(name))}, not {value!r}")
-            if name in ("epsilon", "seed", "stride") and not isinstance(value, _HINTS[name]):
+        check_choices(self)
+        for name, value in {"epsilon": self.wanted_epsilon, "seed": self.seed, "stride": self.stride}.items():
+            if not isinstance(value, int):
                 raise InputError(f"{name} must be an integer, not {value!r}")
         if self.codes is not None:
             object.__setattr__(self, "codes", Path(self.codes))  # Callers often give text.
@@ -77,13 +76,3 @@ class Options:
     def wanted_epsilon(self) -> int:
         """Folded neurons add nothing up, so by default an optimised network spends no margin."""
         return (0 if self.optimize else 1) if self.epsilon is None else self.epsilon
-
-
-def choices(field: str) -> tuple[str, ...]:
-    """The words that a field of Options may hold; empty if it takes anything."""
-    hint: Any = _HINTS[field]
-    literals = [part for part in (hint, *get_args(hint)) if get_origin(part) is Literal]
-    return get_args(literals[0]) if literals else ()
-
-
-_HINTS = get_type_hints(Options)

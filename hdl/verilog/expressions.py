@@ -55,9 +55,8 @@ class Expressions:
         if isinstance(value, Operator):
             operator, operands = value.operator, value.operands
             if len(operands) == 2 and operator in ("+", "-", "*", "&", "|", "^"):
-                return f" {operator} ".join(
-                    [self._operand(part, width, operator) for part in operands]
-                ), operator
+                sides = [self._operand(part, width, operator) for part in operands]
+                return f" {operator} ".join(sides), operator
             if len(operands) == 1 and operator in ("-", "+"):
                 return operator + self._operand(operands[0], width), "~"
         own = len(value)
@@ -140,9 +139,8 @@ class Expressions:
         if isinstance(value, Concat) and len(value.parts) > LONG_REDUCTION:
             reduce = {"|": Value.any, "&": Value.all, "^": Value.xor}[gate]
             starts = range(0, len(value.parts), LONG_REDUCTION)
-            return self._reduction(
-                gate, Cat(reduce(Cat(value.parts[k : k + LONG_REDUCTION])) for k in starts)
-            )
+            groups = (reduce(Cat(value.parts[k : k + LONG_REDUCTION])) for k in starts)
+            return self._reduction(gate, Cat(groups))
         return gate + self._operand(value, len(value)), "reduction"
 
     def _choice(self, choice: SwitchValue, width: int) -> tuple[str, str]:

@@ -87,17 +87,7 @@ class _Module:
 
     def text(self, constants: Sequence[Constant] = (), clocked: bool = False) -> str:
         """All that follows the module's name."""
-        ports = ["input  wire clk", "input  wire rst"] * clocked
-        for name, signal, is_output in self._ports:
-            self._names[signal.duid] = self._identifiers.fresh(name)
-            kind = (
-                "output reg "
-                if signal.duid in self._registers
-                else "output wire"
-                if is_output
-                else "input  wire"
-            )
-            ports.append(_declaration(kind, signal, name) + self._start(signal))
+        ports = ["input  wire clk", "input  wire rst"] * clocked + [self._port(*port) for port in self._ports]
         for name, bits, value, comment in constants:
             literal = self._expressions.text(Const(value, bits), bits)
             self._lines.append(
@@ -119,23 +109,23 @@ class _Module:
             # Listed first, since printing an expression may itself add a line.
             blocks = list(always_blocks(statements, self._expressions))
             self._lines += blocks
-        return (
-            " (\n"
-            + ",\n".join(f"  {port}" for port in ports)
-            + "\n);\n"
-            + "\n".join(self._lines)
-            + "\nendmodule\n"
-        )
+        heading = ",\n".join(f"  {port}" for port in ports)
+        return "\n".join([" (", heading, ");", *self._lines, "endmodule\n"])
+
+    def _port(self, name: str, signal: Signal, is_output: bool) -> str:
+        self._names[signal.duid] = self._identifiers.fresh(name)
+        if signal.duid in self._registers:
+            return _declaration("output reg ", signal, name) + self._start(signal)
+        return _declaration("output wire" if is_output else "input  wire", signal, name)
 
     def _start(self, signal: Signal) -> str:
-        return f" = {self._expressions.initial(signal)}" if signal.duid in self._registers else ""
+        return f" = {self._expressions.initial(signal)}"
 
     def _line(self, text: str, signal: Signal) -> None:
         if SECTION in signal.attrs:
             self._lines += ["", f"  // {signal.attrs[SECTION]}"]
-        self._lines.append(
-            wrapped(f"  {text};") + (f"  // {signal.attrs[COMMENT]}" if COMMENT in signal.attrs else "")
-        )
+        comment = f"  // {signal.attrs[COMMENT]}" if COMMENT in signal.attrs else ""
+        self._lines.append(wrapped(f"  {text};") + comment)
 
     def _declare(self, kind: str, signal: Signal, rest: str) -> None:
         self._names[signal.duid] = self._identifiers.fresh(signal.name)
@@ -147,11 +137,7 @@ class _Module:
 
     def _use(self, signal: Signal) -> str:
         if signal.duid not in self._names:
-            self._declare(
-                "wire",
-                signal,
-                "" if signal.duid in self._driven else f" = {self._expressions.initial(signal)}",
-            )
+            self._declare("wire", signal, "" if signal.duid in self._driven else self._start(signal))
         return self._names[signal.duid]
 
     def _wire_for(self, value: Value) -> str:

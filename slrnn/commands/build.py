@@ -77,17 +77,15 @@ def command(
 
 def _check_usage(names_machine: bool, as_json: bool, values: dict[str, Any]) -> None:
     engine, flash, hil, pins, port = (values[name] for name in ("engine", "flash", "hil", "pins", "port"))
-    mistakes = {
-        "--virtual needs --hil, and takes the place of --flash and --port": values["virtual"]
-        and (flash or port or not hil),
-        "--port needs --flash or --hil": port and not (flash or hil),
-        "--json prints one document; run `slrnn hil --json` afterwards": as_json and hil,
-        "--hil needs the UART link, which --pins replaces": hil and pins,
-        "--engine takes no machine, --pins or --hil; load one later with `slrnn hil --load`": engine
-        and (names_machine or pins or hil),
-        "--engine-neurons, --weight-bits and --output-bits need --engine": not engine
-        and any(values[name] is not None for name in ENGINE_SIZES),
-    }
-    for message, made in mistakes.items():
-        if made:
-            raise click.UsageError(message)
+    if values["virtual"] and (flash or port or not hil):
+        raise click.UsageError("--virtual needs --hil, and takes the place of --flash and --port")
+    if port and not (flash or hil):
+        raise click.UsageError("--port needs --flash or --hil")
+    if as_json and hil:
+        raise click.UsageError("--json prints one document; run `slrnn hil --json` afterwards")
+    if hil and pins:
+        raise click.UsageError("--hil needs the UART link, which --pins replaces")
+    if engine and (names_machine or pins or hil):
+        raise click.UsageError("--engine takes no machine, --pins or --hil; load one later with `hil --load`")
+    if not engine and any(values[name] is not None for name in ENGINE_SIZES):
+        raise click.UsageError("--engine-neurons, --weight-bits and --output-bits need --engine")

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from slrnn.options import Options, choices
+from slrnn.options import Options
+from synth.choices import choices
 
 if TYPE_CHECKING:
     from slrnn.results.folder import Result
@@ -27,11 +28,11 @@ def group(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
     return apply
 
 
-def option(field: str, help: str, **settings: Any) -> Callable[[Any], Any]:
-    """The option for a field of Options, which supplies its default and its choices."""
-    default = getattr(Options, field)
-    if choices(field):
-        settings["type"] = click.Choice(choices(field), case_sensitive=False)
+def option(field: str, help: str, owner: type = Options, **settings: Any) -> Callable[[Any], Any]:
+    """The option for a field of a dataclass, which supplies its default and its choices."""
+    default = getattr(owner, field)
+    if words := choices(owner, field):
+        settings["type"] = click.Choice(words, case_sensitive=False)
     elif isinstance(default, bool):
         settings["is_flag"] = True
     shown = default is not None and default is not False
@@ -120,11 +121,17 @@ def spec_of(machine: str | None, regex: tuple[str, ...], default: str | None = N
     return name
 
 
+def spec_and_strings(arguments: tuple[str, ...], regex: tuple[str, ...]) -> tuple["Spec", tuple[str, ...]]:
+    """From `MACHINE STRING...`, where --regex may take the place of MACHINE."""
+    if regex or not arguments:
+        return spec_of(None, regex), arguments
+    return arguments[0], arguments[1:]
+
+
 def print_result(
     result: "Result", as_json: bool, layout: Callable[[dict[str, Any], Path], str] | None = None
 ) -> None:
     from slrnn.results.summary import summary
 
-    click.echo(
-        json.dumps(result.report, indent=2) if as_json else (layout or summary)(result.report, result.folder)
-    )
+    lay_out = layout or summary
+    click.echo(json.dumps(result.report, indent=2) if as_json else lay_out(result.report, result.folder))

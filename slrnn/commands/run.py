@@ -27,8 +27,7 @@ def command(
     from slrnn.stages import solving
 
     options = common.take_options(values)
-    machine, texts = (None, arguments) if regex or not arguments else (arguments[0], arguments[1:])
-    spec = common.spec_of(machine, regex)
+    spec, texts = common.spec_and_strings(arguments, regex)
     if not texts:
         raise click.UsageError('give at least one STRING; "" is the empty one')
     if trace and as_json:
@@ -37,10 +36,11 @@ def command(
     runner = solving.runner_for(spec, options) if solution is None else solution.network
     parsed = [runner.inputs.parse_string(text) for text in texts]
     if as_json:
-        results = [strings.result(runner, strings.answers(runner, words)) for words in parsed]
-        click.echo(
-            json.dumps([{"string": t, "result": r} for t, r in zip(texts, results, strict=True)], indent=2)
-        )
+        results = [
+            {"string": text, "result": strings.result(runner, strings.answers(runner, words))}
+            for text, words in zip(texts, parsed, strict=True)
+        ]
+        click.echo(json.dumps(results, indent=2))
         return
     for words in parsed:
         if solution is not None:

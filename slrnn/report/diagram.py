@@ -108,11 +108,8 @@ def _edge_lines(by_output: dict[str | None, list[str]]) -> list[str]:
     lines = []
     for output, inputs in list(by_output.items())[:LABEL_LINES]:
         left = ", ".join(inputs[:LABEL_COLUMNS])
-        right = (
-            ""
-            if output is None
-            else " / " + _clipped(output, max(OUTPUT_COLUMNS, LABEL_COLUMNS - 3 - len(left)))
-        )
+        room = max(OUTPUT_COLUMNS, LABEL_COLUMNS - 3 - len(left))
+        right = "" if output is None else f" / {_clipped(output, room)}"
         lines.append(_clipped(left, LABEL_COLUMNS - len(right)) + right)
     if len(by_output) > LABEL_LINES:
         lines[-1] = f"and {len(by_output) - LABEL_LINES + 1} more"

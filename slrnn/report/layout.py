@@ -57,10 +57,8 @@ def _geometry(graph: dict[str, Any], labels: dict[tuple[int, int], Size]) -> dic
     left, _, right, height = map(float, graph["bb"].split(","))
     # The label of a loop may stick out of the bounding box.
     for edge in (edge for edge in edges if "lp" in edge):
-        middle, (width, _) = (
-            float(edge["lp"].split(",")[0]),
-            labels[states[edge["tail"]], states[edge["head"]]],
-        )
+        middle = float(edge["lp"].split(",")[0])
+        width, _ = labels[states[edge["tail"]], states[edge["head"]]]
         left, right = min(left, middle - width / 2), max(right, middle + width / 2)
 
     def point(text: str) -> tuple[float, float]:

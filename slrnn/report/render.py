@@ -34,7 +34,8 @@ class Check(NamedTuple):
     counts: dict[str, int]
 
 
-def render(solution: Solution | None, report: dict[str, Any]) -> str:
+def page(solution: Solution | None, report: dict[str, Any]) -> str:
+    """`report` is the content of `report.json`. With no solution, the page shows its facts alone."""
     environment = Environment(
         loader=FileSystemLoader(FOLDER), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )

@@ -46,12 +46,8 @@ def _holding(machine: Machine) -> Machine:
     table = []
     for state, (moves, missing) in enumerate(zip(machine.moves, uncovered(machine), strict=True)):
         filled = [
-            move
-            if move.target is not None and move.output.care == care
-            else Move(
-                move.guard, state if move.target is None else move.target, Cube(care, move.output.value)
-            )
-            for move in moves
+            Move(guard, state if target is None else target, Cube(care, output.value))
+            for guard, target, output in moves
         ]
         if missing.satisfiable():
             filled.append(Move(wordsets.guard_for(missing), state, Cube(care, 0)))

@@ -232,7 +232,9 @@ class Evaluator:
         return min([at_most, *(margin_of(total) for total, words in parts if (words & within).satisfiable())])
 
 
-def partition(within: WordSet, sets: Iterable[WordSet]) -> list[tuple[WordSet, list[WordSet]]]:
+def partition(
+    within: WordSet, sets: Iterable[WordSet], limit: int = MAX_SUCCESSORS
+) -> list[tuple[WordSet, list[WordSet]]]:
     """The pieces that the sets cut `within` into, lowest word first, each with the sets that hold it."""
     parts: list[tuple[WordSet, list[WordSet]]] = [(within, [])] if within.satisfiable() else []
     for cut in sets:
@@ -244,6 +246,6 @@ def partition(within: WordSet, sets: Iterable[WordSet]) -> list[tuple[WordSet, l
             elif inside.satisfiable():
                 parts[k] = words ^ inside, members
                 parts.append((inside, [*members, cut]))
-        if len(parts) > MAX_SUCCESSORS:
-            raise TooManyContents(f"one step of the network has more than {MAX_SUCCESSORS:,} outcomes")
+        if len(parts) > limit:
+            raise TooManyContents(f"one step of the network has more than {limit:,} outcomes")
     return sorted(parts, key=lambda part: lowest_word(part[0]))

@@ -23,9 +23,8 @@ class Decoder:
         # One-hot inputs are already the paper's input signals.
         if (codes := machine.inputs.codes) and all(code.bit_count() == 1 for code in codes):
             for code in codes:
-                self._factors[wordsets.of_cube(Cube.exact(code, machine.inputs.bits))] = input_factors(
-                    Cube(code, code)
-                )
+                words = wordsets.of_cube(Cube.exact(code, machine.inputs.bits))
+                self._factors[words] = input_factors(Cube(code, code))
 
     def factors(self, words: WordSet) -> tuple[str, ...]:
         """At most one factor, high on exactly these words: none if they are all the words."""

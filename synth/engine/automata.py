@@ -9,7 +9,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from synth.model.alphabet import Alphabet
-from synth.model.network import Latch, Network, Term, Unit, any_of
+from synth.model.network import Latch, Network, Term, any_of
 from synth.regex.automaton import Automaton
 from synth.regex.neurons import decoder_unit
 
@@ -50,9 +50,8 @@ def first_order(automaton: Automaton, inputs: Alphabet, outputs: Alphabet, most_
     for k, (_, words, sources) in enumerate(bundles):
         either = any_of(f"y{k}", latches(sources))
         veto: Term = -max(1, votes.most(sources)), (f"!{decoded[words]}",)
-        units.append(
-            Unit(either.name, either.bias, (*either.terms, *[veto] * (words != automaton.all_words)))
-        )
+        vetoes = () if words == automaton.all_words else (veto,)
+        units.append(either._replace(terms=either.terms + vetoes))
     for bit in range(outputs.bits):
         raising = tuple(state for state, verdicts in enumerate(automaton.verdicts) if verdicts >> bit & 1)
         units.append(any_of(f"match{bit}", latches(raising)))
