@@ -62,7 +62,7 @@ def learn(
     rules: Spec | None = None,
     test: str | Path | None = None,
     out: str | Path | None = None,
-) -> flow.Result:
+) -> folder.Result:
     """Write `machine.dot`, `network.json`, `weights.npz` and `report.json`.
 
     `options` say how to read the rules and how to build the integer network. The report's "learning" holds
@@ -78,7 +78,7 @@ def learn(
     target = folder.default_folder(Path(strings).stem) if out is None else Path(out)
     if isinstance(rules, str | Path) and path_of(rules).resolve() == (target / MACHINE).resolve():
         raise InputError("the result would replace the rules; move them, or choose another --out", rules)
-    folder.Folder(target).check_free(MACHINE, WEIGHTS, flow.NETWORK, folder.REPORT)
+    folder.Folder(target).check_free(MACHINE, WEIGHTS, folder.NETWORK, folder.REPORT)
 
     with step("Training"):
         found = fit(sets["training"], given, training)

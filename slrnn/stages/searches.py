@@ -3,7 +3,7 @@
 from itertools import count
 
 from slrnn.options import Options
-from slrnn.stages.sources import bulk_allocation
+from synth.allocation import bulk_allocation
 from synth.errors import InputError
 from synth.model.machine import Machine
 from synth.model.solution import Construction
@@ -11,7 +11,7 @@ from synth.model.words import bits_for
 from synth.readers.codes import Encoding, Table, read_codes
 
 
-def encoding_of(machine: Machine, options: Options) -> Encoding:
+def _encoding_of(machine: Machine, options: Options) -> Encoding:
     encoding = Encoding() if options.codes is None else read_codes(options.codes)
     if options.inputs == "binary":
         return encoding
@@ -24,9 +24,7 @@ def encoding_of(machine: Machine, options: Options) -> Encoding:
 
 def recode(machine: Machine, options: Options) -> Machine:
     """The machine as read, under the user's input and output codes."""
-    if options.codes is None and options.inputs == "binary":
-        return machine
-    return encoding_of(machine, options).recode(machine)
+    return _encoding_of(machine, options).recode(machine)
 
 
 def fixes_states(options: Options) -> bool:

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import ClassVar
 
+from synth.algebra.system import Exact
 from synth.errors import CheckFailed
-
-Number = int | Fraction | float
-Exact = int | Fraction
 
 
 class Activation(ABC):
@@ -18,13 +16,10 @@ class Activation(ABC):
     title: ClassVar[str]
 
     @abstractmethod
-    def __call__(self, total: Number) -> Number: ...
-
-    @abstractmethod
     def inverse(self, level: int) -> int: ...
 
-    def value(self, level: int) -> Exact:
-        return Fraction(self(self.inverse(level)))
+    @abstractmethod
+    def value(self, level: int) -> Exact: ...
 
     @property
     def minsky(self) -> tuple[int, int] | None:
@@ -32,21 +27,28 @@ class Activation(ABC):
         return None
 
 
+class ExactActivation(Activation):
+    """One that reaches its codes' values, so that a network runs in rationals."""
+
+    @abstractmethod
+    def __call__(self, total: Exact) -> Exact: ...
+
+    def value(self, level: int) -> Exact:
+        return self(self.inverse(level))
+
+
 @dataclass(frozen=True)
-class HardLimiter(Activation):
+class HardLimiter(ExactActivation):
     """Eq. 5, with sums that stay on their side under an error of `epsilon` (c3b)."""
 
     epsilon: int = 0
     title = "the hard limiter g_h"
 
-    def __call__(self, total: Number) -> int:
+    def __call__(self, total: Exact) -> int:
         return int(total >= 0)
 
     def inverse(self, level: int) -> int:
         return (2 * level - 1) * (self.epsilon + 1)
-
-    def value(self, level: int) -> int:
-        return level
 
     @property
     def minsky(self) -> tuple[int, int]:
@@ -59,9 +61,6 @@ class Sigmoid(Activation):
 
     title = "the sigmoid g_s"
 
-    def __call__(self, total: Number) -> float:
-        return (1 + math.tanh(total / 2)) / 2
-
     def inverse(self, level: int) -> int:
         return 2 * level - 1
 
@@ -73,12 +72,12 @@ class Sigmoid(Activation):
         return 2, -3
 
 
-class SigmoidBase3(Activation):
+class SigmoidBase3(ExactActivation):
     """1 / (1 + 3^−σ), which is rational wherever σ is whole. Levels 0 and 1 are 1/10 and 9/10."""
 
     title = "g_s3"
 
-    def __call__(self, total: Number) -> Fraction:
+    def __call__(self, total: Exact) -> Fraction:
         if total != (whole := int(total)):
             raise CheckFailed(f"g_s3 of the sum {total} is not rational, against condition c2")
         power = 3 ** abs(whole)
@@ -90,13 +89,13 @@ class SigmoidBase3(Activation):
 
 
 @dataclass(frozen=True)
-class Stairs(Activation):
+class Stairs(ExactActivation):
     """A discrete sigmoid: the sum rounded to a whole k from 1 to `levels`, over `levels` + 1."""
 
     levels: int
     title = "a staircase"
 
-    def __call__(self, total: Number) -> Fraction:
+    def __call__(self, total: Exact) -> Fraction:
         return Fraction(min(max(math.floor(total + Fraction(1, 2)), 1), self.levels), self.levels + 1)
 
     def inverse(self, level: int) -> int:

@@ -3,22 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations, product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from synth.algebra.activations import Activation, Exact
-from synth.algebra.system import LinearSystem
-from synth.algebra.table import Table
+from synth.algebra.activations import Activation
+from synth.algebra.design import MAX_COLUMNS, Order, OutputForm
+from synth.algebra.system import Exact, LinearSystem, ratio, whole
+from synth.algebra.table import Table, check_rows
 from synth.errors import InputError
 
-MAX_COLUMNS = 1100
-
-Order = int | Literal["powers"]
-OutputForm = Literal["state", "layer", "late"]
 Code = tuple[int, ...]
 Monomial = tuple[int, ...]
 """The signals that a neuron input multiplies, by index; none for the bias."""
+
+
+def binary_code(word: int, bits: int) -> Code:
+    """Most significant bit first."""
+    return tuple(word >> k & 1 for k in reversed(range(bits)))
 
 
 class Row(NamedTuple):
@@ -47,7 +49,10 @@ class Block:
 
     @cached_property
     def system(self) -> LinearSystem:
-        a = [[math.prod(row.signals[k] for k in term) for term in self.terms] for row in self.rows]
+        # Integers multiply far faster than fractions, and the products take few values.
+        signals, denominator = whole([row.signals for row in self.rows])
+        value = cache(lambda numerator, length: ratio(numerator, denominator**length))
+        a = [[value(math.prod(map(row.__getitem__, t)), len(t)) for t in self.terms] for row in signals]
         return LinearSystem(a, self.sums)
 
     @property
@@ -79,14 +84,18 @@ class Model:
         """What the latches hold in each state: under Eq. 10 that includes a Moore machine's output."""
         if self.outputs != "state" or self.table.state_outputs is None:
             return list(self.states)
-        return [(*c, *self.bits(word)) for c, word in zip(self.states, self.table.state_outputs, strict=True)]
+        return [
+            (*c, *self._output_code(word))
+            for c, word in zip(self.states, self.table.state_outputs, strict=True)
+        ]
 
     @cached_property
     def vectors(self) -> list[tuple[Exact, ...]]:
-        return [tuple(map(self.activation.value, code)) for code in self.codes]
+        value = cache(self.activation.value)
+        return [tuple(map(value, code)) for code in self.codes]
 
-    def bits(self, word: int) -> Code:
-        return tuple(word >> k & 1 for k in reversed(range(self.output_bits)))
+    def _output_code(self, word: int) -> Code:
+        return binary_code(word, self.output_bits)
 
     @property
     def follows_theorem_2(self) -> bool:
@@ -100,7 +109,7 @@ class Model:
             target, word = table.targets[state][symbol], table.outputs[state][symbol]
             levels, result = self.states[target], table.states[target]
             if self.outputs == "state":
-                levels, result = levels + self.bits(word), f"{result} / {self.output_names[word]}"
+                levels, result = levels + self._output_code(word), f"{result} / {self.output_names[word]}"
             label = f"δ({table.symbols[symbol]}, {table.states[state]})"
             rows.append(Row(label, (*self.inputs[symbol], *self.vectors[state]), levels, result))
         units = self._state_units + self._output_units * (self.outputs == "state")
@@ -113,9 +122,11 @@ class Model:
         """The output layer's system (Eq. 13), or that of recurrent units which answer one step late."""
         if self.outputs == "state":
             return None
-        table, rows = self.table, []
-        for (state, word), label in self._arrivals().items():
-            answer = self.bits(word), self.output_names[word]
+        table, arrivals, rows = self.table, self._arrivals(), []
+        if self.outputs == "late":
+            check_rows(len(table.symbols), len(arrivals), "pairs of a state and an output")
+        for (state, word), label in arrivals.items():
+            answer = self._output_code(word), self.output_names[word]
             if self.outputs == "layer":
                 rows.append(Row(f"η({label})", self.vectors[state], *answer))
             else:
@@ -143,7 +154,8 @@ class Model:
         return arrivals
 
     def _inverses(self, rows: list[Row]) -> list[list[int]]:
-        return [[self.activation.inverse(level) for level in row.levels] for row in rows]
+        inverse = cache(self.activation.inverse)
+        return [list(map(inverse, row.levels)) for row in rows]
 
     def _theorem_2(self, sums: list[list[int]]) -> list[list[int]]:
         """Put Eq. 18 in the state units' columns of `sums`, and give the weights of condition (v)."""

@@ -1,13 +1,18 @@
 """Models and their systems, written out for people."""
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
 
-from synth.algebra.activations import Exact, HardLimiter, Sigmoid, Stairs
+from synth.algebra.activations import HardLimiter, Sigmoid, Stairs
 from synth.algebra.model import Block, Model
-from synth.algebra.stability import Stability
+from synth.algebra.system import Exact
 from synth.algebra.weights import Outcome, Weights
 from synth.columns import aligned
+from synth.phrases import first_few
+
+if TYPE_CHECKING:
+    from synth.algebra.dynamics.stability import Stability
 
 _WIDEST, _TALLEST, _LONGEST_NUMBER = 200, 64, 24
 
@@ -30,7 +35,7 @@ class Prose:
         ):
             header = [title, *(f"{letter}{k + 1}" for k in range(len(codes[0])))]
             body = ([name, *map(str, code)] for name, code in zip(names, codes, strict=True))
-            yield from self._table(f"{title} codes", [header, *body])
+            yield from self._table(f"{title} codes", header, body)
 
     def system(self, outcome: Outcome, is_transitions: bool) -> Iterator[str]:
         block, system = outcome.block, outcome.block.system
@@ -41,7 +46,7 @@ class Prose:
             [row.label, *map(str, inputs), "│", "", *map(self._sum, sums), "│", row.result]
             for row, inputs, sums in zip(block.rows, system.a, system.b, strict=True)
         )
-        yield from self._table(f"{a} and {b}", [header, *body], left=(0, -1))
+        yield from self._table(f"{a} and {b}", header, body, left=(0, -1))
         yield f"{a} has {len(block.rows)} rows and {len(block.terms)} columns, and rank {system.rank}."
         if is_transitions:
             yield from self._theorems(block)
@@ -54,7 +59,7 @@ class Prose:
             if outcome.weights is None:
                 yield self._advice(is_transitions)
 
-    def stability(self, found: Stability) -> Iterator[str]:
+    def stability(self, found: "Stability") -> Iterator[str]:
         gain, radius = f"{float(found.gain):g}", found.radius
         yield f"Stability: the gain C = {gain} holds for strings of any length."
         yield f"While every latch is within {radius} of its state's code, as it is at the start,"
@@ -96,8 +101,10 @@ class Prose:
         size = "" if abs(value.numerator) == 1 else str(abs(value.numerator))
         return "-" * (value < 0) + f"{size}C" + f"/{value.denominator}" * (value.denominator > 1)
 
-    def _table(self, what: str, rows: list[list[str]], left: Sequence[int] = (0,)) -> list[str]:
-        lines = aligned(rows, left)
+    def _table(
+        self, what: str, header: list[str], body: Iterable[list[str]], left: Sequence[int] = (0,)
+    ) -> list[str]:
+        lines = aligned([header, *(body if self._full else islice(body, _TALLEST + 1))], left)
         if not self._full and (len(lines) > _TALLEST + 1 or len(lines[0]) > _WIDEST):
             return [f"(The table of {what} is too large for a screen; --full prints it.)"]
         return ["", *(f"  {line}" for line in lines), ""]
@@ -122,20 +129,20 @@ class Prose:
 
     def _solution(self, block: Block, weights: Weights, w: str) -> Iterator[str]:
         directions = block.system.free_directions()
-        free = ", ".join(block.columns[column] for column in list(directions)[:12]) + ", …" * (
-            len(directions) > 12
-        )
         if not directions:
             yield "Solvable, in exactly one way."
         else:
+            names = block.columns
+            free = first_few((names[column] for column in directions), 12)
             yield f"Solvable. Free weights in each unit: {len(directions)} (on {free})."
             yield f"Any multiple of a column after the bar may be added to any column of {w}."
         yield from self._weights(block, weights, w, directions)
 
     def _weights(
-        self, block: Block, weights: Weights, w: str, directions: dict[int, list[Fraction]]
+        self, block: Block, weights: Weights, w: str, directions: dict[int, list[Exact]]
     ) -> list[str]:
-        if not self._full and any(len(str(weight)) > _LONGEST_NUMBER for row in weights for weight in row):
+        shown = (weight for row in weights[:_TALLEST] for weight in row)
+        if not self._full and any(len(str(weight)) > _LONGEST_NUMBER for weight in shown):
             return [f"({w} holds long fractions; --full prints it.)"]
         bar = ["│"] if directions else []
         header = [w, *block.units, *bar, *(f"t{k + 1}" for k in range(len(directions)))]
@@ -143,7 +150,7 @@ class Prose:
             [name, *map(self._sum, row), *bar, *(str(direction[k]) for direction in directions.values())]
             for k, (name, row) in enumerate(zip(block.columns, weights, strict=True))
         )
-        return self._table(w, [header, *body])
+        return self._table(w, header, body)
 
     def _conflict(self, block: Block, a: str, b: str) -> Iterator[str]:
         conflict = block.system.conflict()

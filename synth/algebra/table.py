@@ -3,15 +3,14 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from synth.algebra.design import MAX_ROWS
 from synth.errors import InputError
 from synth.model import wordsets
 from synth.model.alphabet import Alphabet
-from synth.model.machine import OPEN, Machine
+from synth.model.machine import Machine
 from synth.model.words import Cube
 from synth.model.wordsets import WordSet, lowest_word, of_cube
 from synth.search.grid import grid_of
-
-MAX_TRANSITIONS = 1024
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Table:
     state_outputs: tuple[int, ...] | None
 
     def __post_init__(self) -> None:
-        _check_size(len(self.symbols), len(self.states))
+        check_rows(len(self.symbols), len(self.states))
 
     def transitions(self) -> list[tuple[int, int]]:
         """Each (symbol, state), in the paper's order."""
@@ -62,26 +61,19 @@ def table_of(machine: Machine, each_word: bool = False) -> Table:
 
     Output bits that the machine leaves open count as 0.
     """
-    inputs = machine.inputs
+    inputs, origins = machine.inputs, tuple(sorted(machine.routes()))
     if inputs.symbols is not None:
         words = [of_cube(inputs.cube(symbol)) for symbol in inputs.symbols]
     elif each_word:
-        _check_size(1 << inputs.bits, 1)
+        check_rows(1 << inputs.bits, len(origins))
         words = [of_cube(Cube.exact(word, inputs.bits)) for word in range(1 << inputs.bits)]
     elif (grid := grid_of(machine)).exclusive:
         words = grid.columns
     else:
         raise InputError("this machine has too many input classes to write a row for each")
+    check_rows(len(words), len(origins))
     samples = [lowest_word(members) for members in words]
-    moves = {machine.start: [OPEN]}
-    for state in (queue := [machine.start]):
-        moves[state] = [machine.move(state, word) for word in samples]
-        for target in (move.target for move in moves[state]):
-            if target is not None and target not in moves:
-                moves[target] = []
-                queue.append(target)
-        _check_size(len(words), len(queue))
-    origins = tuple(sorted(moves))
+    moves = {state: [machine.move(state, word) for word in samples] for state in origins}
     place: dict[int | None, int] = {state: k for k, state in enumerate(origins)}
     return Table(
         symbols=inputs.symbols or tuple(_class_name(members, inputs) for members in words),
@@ -95,11 +87,11 @@ def table_of(machine: Machine, each_word: bool = False) -> Table:
     )
 
 
-def _check_size(symbols: int, states: int) -> None:
-    if symbols * states > MAX_TRANSITIONS:
+def check_rows(symbols: int, count: int, what: str = "states") -> None:
+    if symbols * count > MAX_ROWS:
         raise InputError(
-            f"the system would have a row for each of {symbols:,} symbols in {states:,} or more states, "
-            f"and exact algebra stops at {MAX_TRANSITIONS:,} rows; `slrnn solve` takes larger machines"
+            f"the system would have a row for each of {symbols:,} symbols in {count:,} {what}, "
+            f"and exact algebra stops at {MAX_ROWS:,} rows; `slrnn solve` takes larger machines"
         )
 
 

@@ -1,13 +1,13 @@
 """Weights for one system: from its equations, or for hard limiters from the weaker inequalities."""
 
-from fractions import Fraction
 from typing import NamedTuple
 
-from synth.algebra.activations import Activation, Exact, HardLimiter
+from synth.algebra.activations import Activation, HardLimiter
 from synth.algebra.model import Block
+from synth.algebra.system import Exact
 from synth.model.words import Cube
 
-Weights = list[list[Fraction]]
+Weights = list[list[Exact]]
 
 
 class Inseparable(NamedTuple):
@@ -29,21 +29,25 @@ class Outcome(NamedTuple):
 
 def outcome_of(block: Block, activation: Activation) -> Outcome:
     weights = block.system.solve(block.proposal)
-    if weights is not None or not isinstance(activation, HardLimiter) or block.terms[0]:
-        return Outcome(block, weights is not None, weights)
-    # B holds one inverse of each level, but any sum on the right side of 0 would do.
-    from synth.search.hyperplanes.separation import Separation
+    has_bias = not block.terms[0]
+    if weights is None and isinstance(activation, HardLimiter) and has_bias:
+        return _by_signs(block, activation.epsilon)
+    return Outcome(block, weights is not None, weights)
+
+
+def _by_signs(block: Block, epsilon: int) -> Outcome:
+    """B holds one inverse of each level, but any sum on the right side of 0 would do."""
+    from synth.search.hyperplanes.separation import Points, Separation  # Loads SciPy.
 
     bits, columns = len(block.terms) - 1, []
-    points = [Cube.exact(sum(int(x) << k for k, x in enumerate(row[1:])), bits) for row in block.system.a]
+    words = (sum(1 << k for k, x in enumerate(row[1:]) if x) for row in block.system.a)
+    points = Points([Cube.exact(word, bits) for word in words], bits)
     for unit in range(len(block.units)):
-        sides = [[k for k, row in enumerate(block.rows) if row.levels[unit] == level] for level in (1, 0)]
-        separation = Separation([points[k] for k in sides[0]], [points[k] for k in sides[1]], bits)
+        high, low = ([k for k, row in enumerate(block.rows) if row.levels[unit] == level] for level in (1, 0))
+        separation = Separation(points, high, low)
         if not separation.possible:
-            farkas = zip(separation.certificate(), sides, strict=True)
-            high, low = ({rows[cube]: times for times, cube, _ in side} for side, rows in farkas)
-            return Outcome(block, False, None, Inseparable(unit, high, low))
-        plane, gain = separation.hyperplane(), 2 * activation.epsilon + 1
-        column: list[Exact] = [gain * plane.bias + activation.epsilon, *(gain * w for w in plane.weights)]
-        columns.append(column)
-    return Outcome(block, False, [list(map(Fraction, row)) for row in zip(*columns, strict=True)])
+            above, below = ({w.cube: w.times for w in side} for side in separation.certificate())
+            return Outcome(block, False, None, Inseparable(unit, above, below))
+        plane, gain = separation.hyperplane(), 2 * epsilon + 1
+        columns.append([gain * plane.bias + epsilon, *(gain * weight for weight in plane.weights)])
+    return Outcome(block, False, [list(row) for row in zip(*columns, strict=True)])

@@ -1,49 +1,26 @@
 """A first-order network for state codes that are given: a hyperplane for each latch and output bit.
 
-The neurons read the input bits themselves, with no decoder. A point has the input word in its low bits
-and the state's code above them; for a Mealy output, the next state's code follows (Eq. 11).
+The neurons read the input bits themselves, with no decoder.
 """
 
 import logging
 from collections.abc import Mapping
-from typing import NamedTuple
 
-from synth.errors import CheckFailed
-from synth.model import wordsets
+from synth.errors import InputError
 from synth.model.machine import Machine
 from synth.model.network import Latch, Network, Unit
-from synth.model.words import ANY, Cube
-from synth.search.hyperplanes.hidden import HiddenLayer, unit_of
-from synth.search.hyperplanes.separation import Farkas, Separation
+from synth.model.words import Cube
+from synth.search.hyperplanes.cases import Case, Signals, move_cases, state_cases
+from synth.search.hyperplanes.hidden import HiddenLayer
+from synth.search.hyperplanes.refusal import refusal
+from synth.search.hyperplanes.separation import Points, Separation
+
+MAX_HIDDEN_WORK = 200_000_000
+"""States × the hidden units' connections. Checking the network visits every unit in every state."""
+
+_ROLES = {"y": "state", "o": "output"}
 
 log = logging.getLogger(__name__)
-
-
-class Case(NamedTuple):
-    """Points, and the word that the neurons in question must give there."""
-
-    state: int
-    inputs: Cube
-    target: int | None
-    answer: Cube
-
-
-class Conflict(NamedTuple):
-    """A transition, or with `word` None a state, that a certificate counts `times` times."""
-
-    times: int
-    state: int
-    word: int | None
-    target: int | None
-    point: int
-
-
-class NoHyperplane(CheckFailed):
-    """`unit` must fire for each of `high` and for none of `low`, and their points have the same total."""
-
-    def __init__(self, message: str, unit: str, high: list[Conflict], low: list[Conflict]) -> None:
-        super().__init__(message)
-        self.unit, self.high, self.low = unit, high, low
 
 
 def coded(
@@ -57,55 +34,40 @@ def coded(
 ) -> Network:
     """The network at ε = 0, where each reachable state has the given code of so many `bits`.
 
-    Raises NoHyperplane unless `layered`, which puts hidden units under each neuron that needs them.
+    A neuron that no hyperplane gives gets hidden units if `layered`, and is otherwise a CheckFailed.
     """
-    width = machine.inputs.bits
     hidden = HiddenLayer(effort, seed)
-    inputs = [f"i{k}" for k in range(width)]
-    latches, neurons = [f"s{k}" for k in range(bits)], [f"y{k}" for k in range(bits)]
 
-    def point(case: Case, signals: int) -> Cube:
-        following = 0 if case.target is None else codes[case.target]
-        value = case.inputs.value | codes[case.state] << width | following << width + bits
-        every = (1 << signals) - 1
-        return Cube((case.inputs.care | -1 << width) & every, value & every)
-
-    def units(letter: str, count: int, cases: list[Case], signals: list[str], skip: int = 0) -> list[Unit]:
-        """The first `skip` signals are not read."""
-        full = [point(case, len(signals)) for case in cases]
-        cubes, read, made = [Cube(care >> skip, value >> skip) for care, value in full], signals[skip:], []
+    def units(letter: str, count: int, cases: list[Case], signals: Signals) -> list[Unit]:
+        points, names, made = (
+            Points([signals.points(c, codes) for c in cases], sum(signals)),
+            signals.names(),
+            [],
+        )
         for bit in range(count):
-            log.info("%s%d", letter, bit)
-            cared = [k for k, case in enumerate(cases) if case.answer.care >> bit & 1]
-            sides = [[k for k in cared if cases[k].answer.value >> bit & 1 == level] for level in (1, 0)]
-            high, low = ([cubes[k] for k in side] for side in sides)
-            separation = Separation(high, low, len(read))
+            name = f"{letter}{bit}"
+            log.info("neuron %s", name)
+            high, low = _sides(cases, bit)
+            separation = Separation(points, high, low)
             if separation.possible:
-                made.append(unit_of(f"{letter}{bit}", separation.hyperplane(effort, seed), read))
+                made.append(separation.hyperplane(effort, seed).unit(name, names))
             elif layered:
-                made.append(hidden.gate(f"{letter}{bit}", high, low, [s for s in read if s[0] != "y"]))
+                above, below = ([points.cubes[k] for k in side] for side in (high, low))
+                made.append(hidden.gate(name, above, below, signals._replace(neurons=0).names()))
+                _check_size(hidden, len(codes))
             else:
-                by_side = [[cases[k] for k in side] for side in sides]
-                raise _refusal(machine, f"{letter}{bit}", separation.certificate(), by_side, read)
+                role = f"{_ROLES[letter]} bit {bit}"
+                raise refusal(machine, role, name, separation.certificate(), cases, signals)
         return made
 
-    states = sorted(machine.routes())
-    moves = [
-        Case(state, cube, move.target, move.output)
-        for state in states
-        for move in machine.moves[state]
-        for cube in (
-            wordsets.cover(wordsets.of_guard(move.guard)) if move.guard.negated else move.guard.cubes
-        )
-    ]
+    moves, width = move_cases(machine), machine.inputs.bits
     onward = [m._replace(answer=Cube.exact(codes[m.target], bits)) for m in moves if m.target is not None]
-    recurrent = units("y", bits, onward, inputs + latches)
+    recurrent = units("y", bits, onward, Signals(width, bits))
     if machine.moore:
-        resting = [Case(state, ANY, None, machine.state_outputs[state]) for state in states]
-        outputs = units("o", machine.outputs.bits, resting, inputs + latches, skip=width)
+        outputs = units("o", machine.outputs.bits, state_cases(machine), Signals(0, bits))
     else:
         known_next = all(move.target is not None or not move.answer.care for move in moves)
-        outputs = units("o", machine.outputs.bits, moves, inputs + latches + neurons * known_next)
+        outputs = units("o", machine.outputs.bits, moves, Signals(width, bits, bits if known_next else 0))
     return Network(
         inputs=machine.inputs,
         outputs=machine.outputs,
@@ -116,49 +78,16 @@ def coded(
     )
 
 
-def _refusal(
-    machine: Machine, unit: str, farkas: Farkas, cases: list[list[Case]], signals: list[str]
-) -> NoHyperplane:
-    reads_inputs = "i0" in signals
-    high, low = (
-        [
-            Conflict(
-                times,
-                side[k].state,
-                point & ((1 << machine.inputs.bits) - 1) if reads_inputs else None,
-                side[k].target,
-                point,
-            )
-            for times, k, point in witnesses
-        ]
-        for witnesses, side in zip(farkas, cases, strict=True)
-    )
-    groups = [[k for k, name in enumerate(signals) if name[0] == letter][::-1] for letter in "isy"]
-    groups = [group for group in groups if group]
+def _sides(cases: list[Case], bit: int) -> tuple[list[int], list[int]]:
+    """The cases that want the bit high, and those that want it low."""
+    high = [k for k, case in enumerate(cases) if case.answer.value >> bit & 1]
+    low = [k for k, (*_, (care, value)) in enumerate(cases) if (care & ~value) >> bit & 1]
+    return high, low
 
-    def line(conflict: Conflict) -> str:
-        what = machine.states[conflict.state]
-        if conflict.word is not None:
-            target = "open" if conflict.target is None else machine.states[conflict.target]
-            what = f"δ({machine.inputs.show(conflict.word)}, {what}) = {target}"
-        digits = " ".join("".join(str(conflict.point >> k & 1) for k in group) for group in groups)
-        return f"  {conflict.times} × {digits}   {what}"
 
-    totals = " | ".join(
-        " ".join(str(sum(c.times * (c.point >> k & 1) for c in high)) for k in group) for group in groups
-    )
-    parts = ", ".join(
-        {"i": "input", "s": "state", "y": "next state"}[signals[group[0]][0]] for group in groups
-    )
-    role, points = "output" if unit[0] == "o" else "state", sum(conflict.times for conflict in high)
-    lines = [
-        f"no hyperplane gives {role} bit {unit[1:]} under these codes.",
-        f"Farkas certificate, checked exactly, on the points ({parts}). Neuron {unit} must fire on",
-        *map(line, high),
-        "and must not fire on",
-        *map(line, low),
-        f"Both sides count {points} points and add up to ({totals}), so any weights give them",
-        "the same total; but one total must be at least 0 and the other below 0.",
-        "Change one of these codes, or add a hidden layer with --network layered.",
-    ]
-    return NoHyperplane("\n".join(lines), unit, high, low)
+def _check_size(hidden: HiddenLayer, states: int) -> None:
+    if states * hidden.connections > MAX_HIDDEN_WORK:
+        raise InputError(
+            f"--network layered needs at least {hidden.connections:,} hidden connections here, and for "
+            f"{states:,} states the limit is {MAX_HIDDEN_WORK // states:,}; try --network first or higher"
+        )

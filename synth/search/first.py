@@ -17,7 +17,7 @@ from synth.model.network import Latch, Network, Term, Unit
 from synth.model.wordsets import NOTHING, WordSet, union
 from synth.search.grid import Cell, Grid, grid_of
 from synth.search.staircases.cover import Cover, Staircase
-from synth.search.staircases.readout import Gate, Readout
+from synth.search.staircases.readout import OutputGate, Readout
 
 _CELL_VISITS = 12_000
 _MOST_TRIES = 24
@@ -28,7 +28,7 @@ class _Plan(NamedTuple):
 
     layer: list[tuple[int, Staircase]]
     added: list[Staircase]
-    gates: list[Gate]
+    gates: list[OutputGate]
 
     @property
     def size(self) -> int:
@@ -76,7 +76,7 @@ def _plan(
     bits = range(machine.outputs.bits)
     if machine.moore:
         high = [{s: 1 for s in grid.states if machine.state_outputs[s].value >> bit & 1} for bit in bits]
-        return _Plan(layer, [], [Gate(-1, states, {}, 0, {}) for states in high])
+        return _Plan(layer, [], [OutputGate(-1, states, {}, 0, {}) for states in high])
     readout = Readout(grid, [staircase for _, staircase in layer], tries, rng)
     plan = _Plan(layer, readout.added, [])
     for bit in bits:
@@ -124,7 +124,7 @@ class _Wiring:
                 inputs.append((1, so_far))
         return self._unit(name, -steps - 1, states, inputs, [])
 
-    def _output(self, name: str, gate: Gate) -> Unit:
+    def _output(self, name: str, gate: OutputGate) -> Unit:
         neurons = Counter(gate.neurons)
         if gate.idle:
             neurons.subtract(dict.fromkeys(range(len(self._plan.layer)), gate.idle))

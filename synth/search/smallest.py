@@ -43,7 +43,8 @@ def smallest(machine: Machine, effort: float = 1.0, seed: int = 1) -> Smallest:
     least = (len(grid.states) - 1).bit_length()
 
     def searchable(latches: int) -> bool:
-        return grid.exclusive and clause_count(grid, latches) <= min(MAX_CLAUSES, _CLAUSES * effort)
+        most = min(MAX_CLAUSES, _CLAUSES * effort)
+        return grid.exclusive and clause_count(machine, grid, latches) <= most
 
     while least < len(best.latches) and searchable(least):
         log.info("is there a network of %d latches?", least)

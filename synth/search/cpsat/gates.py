@@ -22,9 +22,8 @@ class Gate(NamedTuple):
 
     def sum(self, code: int, column: int) -> LinearExpr:
         """Without the share of `neurons`."""
-        return LinearExpr.sum(
-            [self.bias, *(self.latches[k] for k in set_bits(code)), *self.inputs[:column][-1:]]
-        )
+        line = [self.inputs[column - 1]] if column and self.inputs else []
+        return LinearExpr.sum([self.bias, *(self.latches[k] for k in set_bits(code)), *line])
 
 
 def new_gate(

@@ -15,6 +15,9 @@ from synth.model.words import Cube
 from synth.search.cpsat.gates import Gate, network_of, new_gate, sizes_of
 from synth.search.grid import Grid
 
+_COMPARED_COLUMNS = 16
+"""So many input classes get implied clauses for each pair; those of all would grow with the square."""
+
 
 def sufficient_weight(signals: int) -> int:
     """No threshold gate on so many signals needs a larger weight, whatever its threshold for each input.
@@ -25,8 +28,11 @@ def sufficient_weight(signals: int) -> int:
     return isqrt(signals**signals)
 
 
-def clause_count(grid: Grid, latches: int) -> int:
-    return (len(grid.cells) + len(grid.columns) * latches) << 2 * latches
+def clause_count(machine: Machine, grid: Grid, latches: int) -> int:
+    """About how large the model is: the transitions' share, then the output layer's."""
+    entries = len(grid.cells) + len(grid.columns) * latches
+    read = len(grid.states) if machine.moore else entries + len(grid.columns) * latches
+    return (entries << 2 * latches) + (machine.outputs.bits * read << latches)
 
 
 class Networks:
@@ -90,7 +96,7 @@ class Networks:
             both = 1 << j | 1 << k
             pairs = [(table[c, a], table[c ^ both, a]) for c, a in table if c & both == 1 << j]
             self._monotone(gate.latches[k] - gate.latches[j], pairs)
-        for a, b in combinations(columns, 2):
+        for a, b in combinations(columns[:_COMPARED_COLUMNS], 2):
             self._monotone(gate.sum(0, b) - gate.sum(0, a), [(table[c, a], table[c, b]) for c in self._codes])
         return table
 

@@ -21,8 +21,11 @@ _LARGEST = 8
 _WORK_A_TRY = 0.3
 _WORK_A_TERM = 2e-6
 """Building a model takes time too."""
+_WORK_A_CALL = 0.005
 
 Bit = bool | IntVar
+_Known = list[tuple[int, list[bool] | None]]
+"""Each code with its state; a code that is None is to be found."""
 
 log = logging.getLogger(__name__)
 
@@ -47,11 +50,12 @@ def shrink(machine: Machine, grid: Grid, network: Network, floor: int, work: flo
         ]
         problem = _Problem(machine, grid, known, size - 1)
         answer = solve(problem.model, min(work, _WORK_A_TRY), seed)
-        work -= answer.solver.deterministic_time + 0.005
+        work -= answer.solver.deterministic_time + _WORK_A_CALL
         failures += 1
         if answer.found:
             smaller = problem.network(answer.solver)
             its_codes = _codes(machine, smaller)
+            # The bounds that `smallest` proves assume that no two states share a code.
             if len({code for _, code in its_codes}) == len(its_codes):
                 log.info("%d latches", size - 1)
                 network, codes, failures = smaller, its_codes, 0
@@ -60,12 +64,11 @@ def shrink(machine: Machine, grid: Grid, network: Network, floor: int, work: flo
 
 def refit(machine: Machine, grid: Grid, network: Network, work: float, seed: int) -> Network:
     """For the network's own codes, the least largest weight found, and then the least sum of sizes."""
-    size, codes = len(network.latches), _codes(machine, network)
-    if _building_work(grid, size, len(codes)) > work:
+    latches, codes = len(network.latches), _codes(machine, network)
+    if _building_work(grid, latches, len(codes)) > work:
         return network
-    problem = _Problem(
-        machine, grid, [(state, [k in code for k in range(size)]) for state, code in codes], size
-    )
+    known: _Known = [(state, [k in code for k in range(latches)]) for state, code in codes]
+    problem = _Problem(machine, grid, known, latches)
     sizes = [size for _, size in sizes_of(problem.model, problem.gates)]
     largest = problem.model.new_int_var(0, 1 << 16, "")
     problem.model.add_max_equality(largest, [0, *sizes])
@@ -83,11 +86,9 @@ def _codes(machine: Machine, network: Network) -> list[tuple[int, Contents]]:
 
 
 class _Problem:
-    """`known` lists the codes, each with its state; a code that is None is to be found."""
+    """Weights, and any codes that are not `known`, for a network of `size` latches."""
 
-    def __init__(
-        self, machine: Machine, grid: Grid, known: list[tuple[int, list[bool] | None]], size: int
-    ) -> None:
+    def __init__(self, machine: Machine, grid: Grid, known: _Known, size: int) -> None:
         self.model, self._machine, self._grid, self._size = CpModel(), machine, grid, size
         self._codes: dict[int, list[Sequence[Bit]]] = {state: [] for state in grid.states}
         for state, bits in known:

@@ -4,28 +4,22 @@ Any function is an OR of cubes, and a cube is a threshold gate. Cubes then share
 hyperplane parts them all from the other side.
 """
 
-from collections.abc import Sequence
-
 from synth.errors import InputError
 from synth.model import wordsets
 from synth.model.network import Unit, any_of
 from synth.model.words import MAX_WORD_BITS, Cube
-from synth.search.hyperplanes.separation import Hyperplane, Separation
+from synth.search.hyperplanes.separation import Hyperplane, Points, Separation
 
 _POINTS = 40_000
 """The budget for merging at effort 1. Each fit costs its number of cubes, and `_OVERHEAD` more."""
 _OVERHEAD = 60
 
 
-def unit_of(name: str, plane: Hyperplane, signals: Sequence[str]) -> Unit:
-    terms = zip(plane.weights, signals, strict=True)
-    return Unit(name, plane.bias, tuple((weight, (signal,)) for weight, signal in terms if weight))
-
-
 class HiddenLayer:
     """`units` collects the hidden units, which all gates share."""
 
     def __init__(self, effort: float, seed: int) -> None:
+        self.connections = 0
         self._named: dict[Unit, str] = {}
         self._effort, self._seed, self._budget = effort, seed, _POINTS * effort
 
@@ -41,21 +35,29 @@ class HiddenLayer:
         rising, falling = _primes(high, low, bits), _primes(low, high, bits)
         negated = len(falling) < len(rising)
         planes = self._merged(falling, high, bits) if negated else self._merged(rising, low, bits)
-        units = (unit_of("", plane, signals) for plane in planes)
-        return any_of(name, [(self._named.setdefault(u, f"h{len(self._named)}"),) for u in units], negated)
+        return any_of(name, [(self._name(plane.unit("", signals)),) for plane in planes], negated)
+
+    def _name(self, unit: Unit) -> str:
+        if unit not in self._named:
+            self._named[unit] = f"h{len(self._named)}"
+            self.connections += len(unit.terms)
+        return self._named[unit]
 
     def _merged(self, cubes: list[Cube], against: list[Cube], bits: int) -> list[Hyperplane]:
-        groups: list[tuple[list[Cube], Separation | None]] = []
-        for cube in cubes:
+        points, others = Points([*cubes, *against], bits), range(len(cubes), len(cubes) + len(against))
+        groups: list[tuple[list[int], Separation | None]] = []
+        for cube in range(len(cubes)):
             for k, (group, _) in enumerate(groups if self._budget > 0 else ()):
                 self._budget -= len(against) + _OVERHEAD
-                if (separation := Separation([*group, cube], against, bits)).possible:
+                if (separation := Separation(points, [*group, cube], others)).possible:
                     groups[k] = [*group, cube], separation
                     break
             else:
                 groups.append(([cube], None))
         return [
-            _conjunction(group[0], bits) if fit is None else fit.hyperplane(self._effort / 8, self._seed)
+            _conjunction(cubes[group[0]], bits)
+            if fit is None
+            else fit.hyperplane(self._effort / 8, self._seed)
             for group, fit in groups
         ]
 

@@ -22,7 +22,7 @@ _DEPTHS = (16, 8, 4)
 Indices = NDArray[np.intp]
 
 
-class Gate(NamedTuple):
+class OutputGate(NamedTuple):
     """`neurons` numbers the state layer's first, then those added here; `idle` weighs "no state neuron
     fires"."""
 
@@ -66,7 +66,7 @@ class Readout:
         self._holders = np.tile(np.arange(len(grid.cells)), len(groups))
         self._features = np.concatenate(groups)
 
-    def gate(self, bit: int) -> Gate:
+    def gate(self, bit: int) -> OutputGate:
         cells = self._grid.cells
         wanted = np.array(
             [2 * (value >> bit & 1) - (care >> bit & 1) for *_, (care, value) in cells], np.int8
@@ -83,7 +83,9 @@ class Readout:
             return {int(k): int(weights[first + k]) for k in np.flatnonzero(weights[first:last])}
 
         states, columns = between(0, self._first_column), between(self._first_column, self._idle)
-        return Gate(bias, states, columns, int(weights[self._idle]), between(self._idle + 1, len(weights)))
+        return OutputGate(
+            bias, states, columns, int(weights[self._idle]), between(self._idle + 1, len(weights))
+        )
 
     @property
     def _feature_count(self) -> int:

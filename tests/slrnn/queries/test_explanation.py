@@ -5,13 +5,15 @@ from itertools import product
 import numpy as np
 import pytest
 
-from slrnn.queries.explanation import Design, Explanation
+from slrnn.options import Options
+from slrnn.queries.explanation import Design, Explanation, explain
 from slrnn.stages.sources import load
-from synth.algebra import running
 from synth.algebra.activations import SigmoidBase3
+from synth.algebra.dynamics import running
 from synth.analysis.complete import complete
 from synth.errors import CheckFailed, InputError
 from tests.machines import any_machine
+from tests.support import random_machine
 
 C = 1
 """The sigmoid's sums are held in units of the gain."""
@@ -159,6 +161,9 @@ def test_a_wrong_weight_is_not_exact():
     doubled = [[2 * weight for weight in row] for row in weights]
     with pytest.raises(CheckFailed, match="c2"):
         running.run(explanation.model, [(block, doubled), layer], [1, 1])
+    swapped = [row[::-1] for row in weights]
+    run = running.run(explanation.model, [(block, swapped), layer], [0, 0, 0])
+    assert (run.outputs, run.wrong, run.drift) == ([0, 1, 0, 1], 2, Fraction(4, 5))
     assert SigmoidBase3()(-2) == Fraction(1, 10)
 
 
@@ -194,6 +199,22 @@ def test_the_gain_maps_every_corner_of_a_region_into_the_next(design):
     assert running.run(explanation.model, explanation.layers, words, Fraction(1)).wrong > 0
 
 
+@pytest.mark.parametrize("outputs", ["state", "layer", "late"])
+def test_a_sigmoid_network_runs_as_equations_1_and_2_say(outputs):
+    explanation = explained("mod3", activation="sigmoid", order=2, outputs=outputs)
+    (block, weights), model = explanation.layers[0], explanation.model
+    words, state = explanation.random_words(2500, 1), model.table.start
+    latches, drift, gain = model.vectors[state], 0, float(explanation.stability.gain)
+    for word in words:
+        signals = np.array([*model.inputs[word], *latches], float)
+        sums = np.array([signals[list(term)].prod() for term in block.terms]) @ np.array(weights, float)
+        latches, state = 1 / (1 + np.exp(-gain * sums)), model.table.targets[state][word]
+        drift = max(drift, np.abs(latches - model.vectors[state]).max())
+    run = explanation.run(words)
+    assert run.outputs == [cube.value for cube in explanation.machine.run(words)]
+    assert run.drift == pytest.approx(drift)
+
+
 def test_hyperplanes_may_exist_where_the_equations_have_no_solution():
     explanation = explained("charlotte", states="binary")
     assert not explanation.outcomes[0].solved
@@ -205,6 +226,8 @@ def test_hyperplanes_may_exist_where_the_equations_have_no_solution():
     ("design", "message"),
     [
         ({"order": 0}, "order must be"),
+        ({"activation": "sigmiod"}, "activation must be one of hard, sigmoid"),
+        ({"outputs": None}, "outputs must be one of"),
         ({"order": "powers", "activation": "hard"}, "many exact values"),
         ({"order": "powers", "states": "binary"}, "its own codes"),
         ({"activation": "gs3", "epsilon": 1}, "hard alone"),
@@ -215,3 +238,13 @@ def test_hyperplanes_may_exist_where_the_equations_have_no_solution():
 def test_designs_that_are_refused(design, message):
     with pytest.raises(InputError, match=message):
         explained("jtag", **design)
+
+
+def test_late_outputs_have_the_same_limit_of_rows():
+    with pytest.raises(InputError, match="128 symbols in 12 pairs of a state and an output"):
+        Explanation(random_machine(1, states=4, symbols=128), Design(outputs="late"))
+
+
+def test_options_that_build_a_network_are_not_ignored():
+    with pytest.raises(InputError, match="--epsilon does not apply to explain"):
+        explain("parity", options=Options(epsilon=2))

@@ -10,9 +10,8 @@ from slrnn.stages.sources import load
 from synth.analysis.complete import complete
 from synth.analysis.equivalence import distinguish
 from synth.analysis.verify import verify
-from synth.errors import InputError
+from synth.errors import CheckFailed, InputError
 from synth.readers import read
-from synth.search.coded import NoHyperplane
 from tests.machines import any_machine
 from tests.support import random_machine, slrnn
 
@@ -60,7 +59,7 @@ def test_charlottes_two_hyperplanes_satisfy_the_papers_sixteen_inequalities(buil
 
 @pytest.mark.parametrize("inputs", ["binary", "onehot"])
 def test_parity_on_one_latch_is_refuted_by_its_four_transitions(build, inputs):
-    with pytest.raises(NoHyperplane) as refusal:
+    with pytest.raises(CheckFailed) as refusal:
         build(load("parity"), PARITY, inputs=inputs)
     high, low = (
         {line.split("   ")[-1] for line in part.splitlines() if "×" in line}
@@ -76,7 +75,7 @@ def test_an_output_that_no_hyperplane_gives_names_states(build):
     machine = load("charlotte")
     happy = machine.states.index("Happy")
     verdicts = tuple(v._replace(value=0) if k == happy else v for k, v in enumerate(machine.state_outputs))
-    with pytest.raises(NoHyperplane, match=r"(?s)output bit 0.*Mad.*must not.*Sad"):
+    with pytest.raises(CheckFailed, match=r"(?s)output bit 0.*Mad.*must not.*Sad"):
         build(replace(machine, state_outputs=verdicts), text)
 
 
@@ -101,10 +100,16 @@ def test_layered_always_succeeds_and_one_layer_is_right_or_refuted(build):
             assert {sum(1 << latch for latch in code) for code in codes} <= {word}
         try:
             build(machine, text)
-        except NoHyperplane:
+        except CheckFailed:
             refuted += 1
             assert construction.notes[-1].startswith("Hidden units")
     assert 0 < refuted < 30
+
+
+def test_a_hidden_layer_too_large_to_check_is_refused(build, monkeypatch):
+    monkeypatch.setattr("synth.search.coded.MAX_HIDDEN_WORK", 100)
+    with pytest.raises(InputError, match="for 16 states the limit is 6; try --network first"):
+        build(load("jtag"), network="layered")
 
 
 def test_the_sink_takes_a_free_code_or_another_bit(build, tmp_path):

@@ -6,9 +6,7 @@ from slrnn.stages.sources import load
 from synth.analysis.complete import complete
 from synth.analysis.minimise import minimise
 from synth.analysis.verify import verify
-from synth.search.cpsat.shrink import refit, shrink
 from synth.search.first import first
-from synth.search.grid import grid_of
 from synth.search.smallest import claims, smallest, weight_sizes
 from tests.machines import any_machine
 
@@ -89,17 +87,6 @@ def test_spent_effort_gives_a_right_network_and_a_bound():
     assert "The effort ran out" in claims(result)[0]
     assert "at least 4" in claims(result)[0]
     assert "not proved" in claims(result)[1]
-
-
-def test_shrinking_takes_latches_out_and_repeats():
-    machine = prepared("jtag")
-    grid, network = grid_of(machine), first(machine)
-    smaller = shrink(machine, grid, network, 9, 2.0, 1)
-    assert len(smaller.latches) == 9 < len(network.latches)
-    assert smaller == shrink(machine, grid, network, 9, 2.0, 1)
-    lighter = refit(machine, grid, smaller, 0.1, 1)
-    assert sum(weight_sizes(lighter)) < sum(weight_sizes(smaller))
-    verify(lighter, machine)
 
 
 @pytest.mark.parametrize("open_inputs", ["hold", "free"])

@@ -4,7 +4,12 @@ from itertools import product
 import pytest
 
 from synth.model.words import Cube
-from synth.search.hyperplanes.separation import Farkas, Separation, Witness
+from synth.search.hyperplanes.separation import Farkas, Points, Separation, Witness
+
+
+def between(high, low, bits):
+    numbers = range(len(high) + len(low))
+    return Separation(Points([*high, *low], bits), numbers[: len(high)], numbers[len(high) :])
 
 
 def fires(plane, word):
@@ -15,7 +20,7 @@ def test_104_of_the_256_functions_of_three_bits_are_separable_and_the_rest_are_r
     separable = 0
     for table in product((0, 1), repeat=8):
         high, low = ([Cube(7, word) for word in range(8) if table[word] == level] for level in (1, 0))
-        separation = Separation(high, low, 3)
+        separation = between(high, low, 3)
         if separation.possible:
             plane = separation.hyperplane()
             assert tuple(fires(plane, word) for word in range(8)) == table
@@ -39,22 +44,22 @@ def test_planted_hyperplanes_are_matched_or_bettered(seed):
         word: sum(w for k, w in enumerate(weights) if word >> k & 1) for word in rng.sample(range(1024), 400)
     }
     high, low = ([Cube(1023, word) for word in sums if (sums[word] >= 0) == side] for side in (True, False))
-    plane = Separation(high, low, 10).hyperplane()
+    plane = between(high, low, 10).hyperplane()
     assert all(fires(plane, word) == (total >= 0) for word, total in sums.items())
     assert abs(plane.bias) + sum(map(abs, plane.weights)) <= sum(map(abs, weights))
 
 
 def test_wide_cubes_are_not_enumerated():
     high, low = [Cube(1 << k, 1 << k) for k in range(60)], [Cube((1 << 60) - 1, 0)]
-    assert Separation(high, low, 90).hyperplane() == (-1, (1,) * 60 + (0,) * 30)
+    assert between(high, low, 90).hyperplane() == (-1, (1,) * 60 + (0,) * 30)
     pairs, rest = [Cube(0b0011, 0b0011), Cube(0b1100, 0b1100)], [Cube(c, 0) for c in (5, 6, 9, 10)]
-    assert Separation(pairs, rest, 90).certificate().holds(pairs, rest, 90)
+    assert between(pairs, rest, 90).certificate().holds(Points(pairs + rest, 90), range(2), range(2, 6))
 
 
 def test_a_false_certificate_is_refused():
-    high, low = [Cube(3, 1), Cube(3, 2)], [Cube(3, 0), Cube(3, 3)]
-    above, below = (Witness(1, 0, 1), Witness(1, 1, 2)), (Witness(1, 0, 0), Witness(1, 1, 3))
-    assert Farkas(above, below).holds(high, low, 2)
-    assert not Farkas(above, below[1:]).holds(high, low, 2)
-    assert not Farkas(above, above).holds(high, low, 2)
-    assert not Farkas((), ()).holds(high, low, 2)
+    problem = Points([Cube(3, word) for word in range(4)], 2), [1, 2], [0, 3]
+    above, below = (Witness(1, 1, 1), Witness(1, 2, 2)), (Witness(1, 0, 0), Witness(1, 3, 3))
+    assert Farkas(above, below).holds(*problem)
+    assert not Farkas(above, below[1:]).holds(*problem)
+    assert not Farkas(above, above).holds(*problem)
+    assert not Farkas((), ()).holds(*problem)
