@@ -8,7 +8,7 @@ from synth.model.nfa import Nfa
 from synth.model.patterns import Patterns
 from synth.model.solution import Solution
 from synth.regex.automaton import of_nfa
-from synth.regex.check import check
+from synth.regex.checking.network import check
 from synth.regex.neurons import network_of
 from synth.regex.positions import of_patterns
 from synth.regex.reduce import reduced

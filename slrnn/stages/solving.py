@@ -21,7 +21,7 @@ SEARCHED = ("first", "smallest", "layered")
 
 def runner_for(spec: Spec, options: Options) -> Source | Network:
     """What runs strings: the machine itself, unless the options ask for a particular network."""
-    shaped = options.changed(["network", "codes", "inputs", "keep_states", "optimize", "epsilon"])
+    shaped = options.changed(["network", "codes", "inputs", "keep_states", "optimize", "epsilon", "effort"])
     return solve(spec, options).network if shaped else runnable(spec, options)
 
 
@@ -56,13 +56,14 @@ def _construct(machine: Machine, options: Options) -> Construction:
 
         found = optimize(machine, options)
         return found._replace(network=found.network.scaled(options.wanted_epsilon))
+    options.refuse(["effort"], "a construction that does not search")
     with bulk_allocation():
         return classic.construct(machine, options.network, options.wanted_epsilon)
 
 
 def _as_saved(saved: Solution, options: Options) -> Solution:
     """A saved network keeps its weights. Nothing that the file says about them is taken on trust."""
-    fixed = ["network", "codes", "inputs", "keep_states", "open"]
+    fixed = ["network", "codes", "inputs", "keep_states", "open", "effort"]
     if not saved.network.inputs.is_bytes:
         fixed.append("optimize")
     options.refuse(fixed, "a saved network, which keeps its weights")
@@ -73,7 +74,7 @@ def _as_saved(saved: Solution, options: Options) -> Solution:
             raise CheckFailed(f"the network does not fit its own source: {found}") from None
     else:
         if saved.source is not None:
-            from synth.regex.check import check
+            from synth.regex.checking.network import check
 
             check(saved.network, saved.source, random.Random(options.seed))
         solution = replace(saved, codes=(), epsilon=tolerance(saved.network))
