@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", type=int, default=[1, 10])
     args = parser.parse_args()
     # The API imports lazily; a call's time is to leave that out.
-    for name in slrnn.__all__:
+    for name in dir(slrnn):
         getattr(slrnn, name)
     for size in args.sizes:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):

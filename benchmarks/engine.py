@@ -13,7 +13,7 @@ from typing import NamedTuple
 from benchmarks.harness.tables import header, row
 from benchmarks.harness.timing import run_python
 from boards.catalog import load_board
-from boards.implementation import read_implementation
+from boards.implementation import read_engine_shape, read_implementation
 from boards.link.driver import Driver
 from sim.engine.simulation import Case, Run, simulate
 from sim.virtual.bridge import Bridge
@@ -22,7 +22,6 @@ from sim.virtual.line import SerialLine
 from slrnn import engine
 from slrnn.options import Options
 from slrnn.stages.learning import learn
-from synth.engine.shape import Shape
 
 BOARD = "icebreaker"
 EMAIL = r"[\w.+-]{1,16}@[a-z0-9-]{1,16}\.[a-z]{2,6}"
@@ -35,13 +34,14 @@ RANDOM_STRINGS, SAMPLE_STRINGS = 2, 200
 HOST = """
 import sys
 from pathlib import Path
-import slrnn.cli, slrnn.commands.hil, slrnn.devices.hardware
+import slrnn.cli, slrnn.commands.hil, slrnn.devices.hil
+from boards.implementation import read_engine_shape, read_implementation
 from boards.link.frames import Framer
-from slrnn import engine
+from slrnn.devices.fitting import fit
 from slrnn.options import Options
-folder, machine, search = sys.argv[1:]
-fitted = engine.requested(Path(folder), machine, Options(search=search == "True"))
-Framer(engine.read_implementation(Path(folder)).link).load(fitted.weights.image())
+folder, machine, search = Path(sys.argv[1]), *sys.argv[2:]
+fitted = fit(machine, read_engine_shape(folder), Options(search=search == "True"))
+Framer(read_implementation(folder).link).load(fitted.weights.image())
 """
 
 
@@ -73,8 +73,8 @@ def host_seconds(folder: Path, load: Load) -> tuple[float, float]:
 
 def measure(folder: Path, loads: list[Load], scratch: Path) -> bool:
     """Print the table, and tell whether every load met the targets."""
-    built, shape = read_implementation(folder), engine.shape_in(folder)
-    assert built.link and isinstance(shape, Shape)
+    built, shape = read_implementation(folder), read_engine_shape(folder)
+    assert built.link
     print(f"{shape}\n{built.cells} cells, {built.rams} block RAMs, routed for {built.mhz} MHz, ", end="")
     print(f"clocked at {built.clock_mhz:g} MHz, {built.link.baud:,} baud\n")
     loading = "host, s", "of it CPU", "line, s"

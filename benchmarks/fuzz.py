@@ -14,6 +14,7 @@ import sys
 import tempfile
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import constraints
@@ -25,28 +26,14 @@ from slrnn.stages.sources import examples
 from synth.errors import SlrnnError
 from synth.export.dot import to_dot
 from synth.files import read_text, replace_file
+from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine
+from synth.readers.string_list import read_string_list
 from synth.readers.strings import read_strings
 from synth.storage import dumps
 
-ODD = (
-    "",
-    "\n",
-    " ",
-    "null",
-    "true",
-    "[]",
-    "{}",
-    '""',
-    "-1",
-    "0",
-    "1",
-    "1.5",
-    "9" * 30,
-    *'*-!|/,#"\\<>{}[]=.ε',
-)
-
-
+ODD_WORDS = ("", "\n", " ", "null", "true", "[]", "{}", '""', "-1", "0", "1", "1.5", "9" * 30)
+ODD = (*ODD_WORDS, *'*-!|/,#"\\<>{}[]=.ε')
 JFLAP = """<structure><type>fa</type><automaton>
 <state id="0" name="a"><initial/></state> <state id="1" name="b"><final/></state>
 <transition><from>0</from><to>1</to><read>x</read></transition>
@@ -58,11 +45,13 @@ OTHERS = [
     (".csv", "string,label\n,reject\n01,accept\n110,reject\n"),
     (".txt", "3 2\n1 0\n0 2 0 1\n1 3 1 1 0\n"),
     (".txt", "+\n- 0 1\n+ 1 1 0\n"),
+    (".strings", 'up down up\n""\n#1 down # a remark\n'),
     (".codes", '[states]\neven = "01"\nodd = [1, 0]\n[inputs]\n0 = "10"\n1 = "01"\n'),
     (".pins", read_text(Path(constraints.__file__).with_name("pins") / "icebreaker-buttons.toml")),
 ]
 PARITY = generate(solve("parity"), Options())
-USES = {
+USES: dict[str, Callable[[Path], object]] = {
+    ".strings": lambda path: read_string_list(path, Alphabet.named(["up", "down"])),
     ".csv": read_strings,
     ".txt": read_strings,
     ".codes": lambda path: solve("parity", Options(codes=path, network="layered")),

@@ -1,18 +1,19 @@
 """Take many machines through the network, the proof, cocotb and Verilator's lint.
 
-    python -m benchmarks.sweep MACHINE... [-- OPTIONS FOR slrnn sim]
-
 Prints a line a machine, and exits 1 if any check fails. A file that is refused is listed with its message.
 """
 
 import json
+import shlex
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from os import cpu_count
+from os import process_cpu_count
 from pathlib import Path
+
+import click
 
 from benchmarks.harness.timing import run_slrnn
 from synth import tools
@@ -44,13 +45,12 @@ def check(machine: str, options: list[str]) -> str:
     return outcome
 
 
-def main() -> None:
-    words = sys.argv[1:]
-    cut = words.index("--") if "--" in words else len(words)
-    if not cut:
-        sys.exit(__doc__)
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        outcomes = list(pool.map(partial(check, options=words[cut + 1 :]), words[:cut]))
+@click.command(help=__doc__)
+@click.argument("machines", nargs=-1, required=True)
+@click.option("--options", default="", help="More options for `slrnn sim`, in quotes.")
+def main(machines: tuple[str, ...], options: str) -> None:
+    with ThreadPoolExecutor(process_cpu_count()) as pool:
+        outcomes = list(pool.map(partial(check, options=shlex.split(options)), machines))
     print(", ".join(f"{outcomes.count(kind)} {kind}" for kind in OUTCOMES))
     sys.exit("FAILED" in outcomes)
 

@@ -15,9 +15,10 @@ from typing import NamedTuple
 from benchmarks.controllers.peers import Table, peers, table_of
 from benchmarks.harness.routing import DEVICES, Cost, cost
 from benchmarks.harness.timing import Run, run_slrnn
-from slrnn.options import choices
+from slrnn.options import Options
 from slrnn.stages.sources import path_of
 from synth import tools
+from synth.choices import choices
 from synth.errors import SlrnnError
 
 
@@ -75,7 +76,7 @@ def compare(path: Path, options: list[str], family: str) -> Result:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.controllers", description=__doc__)
     parser.add_argument("machines", nargs="+", metavar="MACHINE")
-    parser.add_argument("--optimize", choices=choices("optimize"), default="balanced")
+    parser.add_argument("--optimize", choices=choices(Options, "optimize"), default="balanced")
     parser.add_argument("--effort", default="1")
     parser.add_argument("--family", choices=DEVICES, default="ice40")
     parser.add_argument(

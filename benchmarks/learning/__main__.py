@@ -20,9 +20,10 @@ from benchmarks.harness.tables import header, row
 from benchmarks.learning import languages
 from benchmarks.learning.languages import Pairs
 from slrnn.cli import commands
-from slrnn.stages.learning import Training, fit
+from slrnn.stages.learning import fit
 from synth.analysis.equivalence import distinguish
 from synth.learn.machines import machine_from
+from synth.learn.settings import Training
 from synth.learn.table import Table
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine

@@ -8,6 +8,7 @@ import random
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from benchmarks.harness.tables import header, row
 from benchmarks.link.builds import build
@@ -27,7 +28,7 @@ BOARD = load_board("icebreaker")
 FAULTS: list[list[Fault]] = [["drop"], ["flip"], ["insert"], ["drop", "flip", "insert"]]
 
 
-def connect(folder: Path, built: Implementation, **bridge: float) -> tuple[Bridge, Driver]:
+def connect(folder: Path, built: Implementation, **bridge: Any) -> tuple[Bridge, Driver]:
     assert built.link
     port = Bridge(SerialLine(Chip(folder, BOARD), built.link.baud), **bridge)
     return port, Driver(port, built.link, clock=port.seconds)

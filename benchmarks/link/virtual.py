@@ -12,7 +12,7 @@ from benchmarks.harness.timing import cpu_seconds
 from benchmarks.link.builds import build, invert_lut
 from boards.catalog import load_board
 from boards.toolchain import core_cells
-from slrnn.devices.hardware import BoardDisagrees, hil
+from slrnn.devices.hil import BoardDisagrees, hil
 from slrnn.options import Options
 from synth.errors import CheckFailed
 

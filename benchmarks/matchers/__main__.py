@@ -14,8 +14,9 @@ from pathlib import Path
 import click
 
 from benchmarks.harness.routing import Cost, cost
-from slrnn.options import Goal, Options, choices
+from slrnn.options import Goal, Options
 from slrnn.stages import cores, matchers
+from synth.choices import choices
 from synth.model.patterns import Patterns
 from synth.readers import Reading
 from synth.readers.formats.regex import read
@@ -37,8 +38,8 @@ def measure(patterns: Patterns, options: Options, back_pressure: bool) -> Cost |
     solution = matchers.solve(patterns, options)
     core = cores.generate(solution, replace(options, name="matcher"))
     with tempfile.TemporaryDirectory() as folder:
-        matchers.prove(solution, core, Path(folder))
-        matchers.simulate(solution, core, Path(folder), seed=1, simulator="icarus", waves=False)
+        cores.prove(solution, core, Path(folder))
+        cores.simulate(solution, core, options, Path(folder), "icarus", waves=False)
     count, last = core.output_bits, 9 * core.stride
     top, outputs = last + back_pressure, count + 1 + back_pressure
     sizes = {"count": count, "padded": -(-count // 8) * 8, "data": 8 * core.stride, "last": last}
@@ -79,7 +80,7 @@ def sweep(
 @click.argument("rules", type=click.Path(exists=True, path_type=Path))
 @click.option("--stride", "strides", type=int, multiple=True, default=[1, 2, 4, 8, 16], show_default=True)
 @click.option("--sets", type=int, default=0, help="Measure this many seeded samples of 16 rules instead.")
-@click.option("--optimize", type=click.Choice(choices("optimize")))
+@click.option("--optimize", type=click.Choice(choices(Options, "optimize")))
 @click.option("--back-pressure", is_flag=True, help="Drive m_axis_tready from a flip-flop, not a constant.")
 def main(rules: Path, strides: Sequence[int], sets: int, optimize: Goal | None, back_pressure: bool) -> None:
     """Measure RULES under --search, and compare with vhdre's figures if RULES.vhdre.json is beside it."""

@@ -33,7 +33,7 @@ def main() -> None:
 def accepted(pattern: bytes, flags: int = 0) -> re.Pattern[bytes] | None:
     try:
         return re.compile(pattern, flags)
-    except (re.error, OverflowError):
+    except re.error, OverflowError:
         return None
 
 
