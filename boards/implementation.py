@@ -56,7 +56,7 @@ def _entry(folder: Path, key: str, absence: str) -> Iterator[Any]:
     try:
         if (entry := json.loads(text).get(key)) is not None:
             yield entry
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, InputError):
+    except ValueError, TypeError, KeyError, AttributeError, RecursionError, InputError:
         raise InputError(f"is damaged, or from another version of slrnn; {_REMEDY}", path) from None
     if entry is None:
         raise InputError(absence, folder)

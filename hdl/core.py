@@ -3,6 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from synth.errors import InputError
+
+MAX_STRIDE = 16
+
+
+def check_stride(stride: int) -> None:
+    if not 1 <= stride <= MAX_STRIDE:
+        raise InputError(f"stride must be from 1 to {MAX_STRIDE}, not {stride}")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Core:

@@ -84,7 +84,7 @@ def files_to_keep(work: Path, waves: Path | None) -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in (work / RESULTS, waves) if file}
 
 
-def _runner(simulator: Simulator) -> tuple["Runner", list[str]]:
+def _runner(simulator: Simulator) -> tuple[Runner, list[str]]:
     """cocotb's runner, made to start programs so that they can be stopped; and the lines that they print."""
     from cocotb_tools.runner import get_runner
 

@@ -1,6 +1,7 @@
 from . import engine as engine
 from . import report as report
 from .api import CheckFailed as CheckFailed
+from .api import Design as Design
 from .api import InputError as InputError
 from .api import Machine as Machine
 from .api import Network as Network
@@ -9,6 +10,7 @@ from .api import Patterns as Patterns
 from .api import SlrnnError as SlrnnError
 from .api import Solution as Solution
 from .api import ToolError as ToolError
+from .api import Training as Training
 from .api import component as component
 from .api import run as run
 from .builds.core import build as build
@@ -19,7 +21,6 @@ from .devices.hil import HilResult as HilResult
 from .devices.hil import hil as hil
 from .options import Options as Options
 from .queries.compare import check as check
-from .queries.explanation import Design as Design
 from .queries.explanation import Explanation as Explanation
 from .queries.explanation import explain as explain
 from .queries.exporting import export as export
@@ -27,7 +28,6 @@ from .results.folder import Result as Result
 from .stages.flow import save as save
 from .stages.flow import simulate as simulate
 from .stages.flow import verilog as verilog
-from .stages.learning import Training as Training
 from .stages.learning import learn as learn
 from .stages.solving import solve as solve
 from .stages.sources import load as load

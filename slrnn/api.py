@@ -6,7 +6,9 @@ from slrnn.options import Options
 from slrnn.queries import strings
 from slrnn.stages.solving import runner_for, solve
 from slrnn.stages.sources import Spec
+from synth.algebra.design import Design
 from synth.errors import CheckFailed, InputError, SlrnnError, ToolError
+from synth.learn.settings import Training
 from synth.model.machine import Machine
 from synth.model.network import Network
 from synth.model.nfa import Nfa
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CheckFailed",
+    "Design",
     "InputError",
     "Machine",
     "Network",
@@ -26,6 +29,7 @@ __all__ = [
     "SlrnnError",
     "Solution",
     "ToolError",
+    "Training",
     "component",
     "run",
 ]
@@ -39,7 +43,7 @@ def run(machine: Spec, *texts: str, options: Options | None = None) -> list[list
     ]
 
 
-def component(machine: Spec, options: Options | None = None) -> "wiring.Component":
+def component(machine: Spec, options: Options | None = None) -> wiring.Component:
     """The core as an Amaranth component in the `sync` domain: a StepCore, or for patterns a StreamCore."""
     from slrnn.stages import cores
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from synth.choices import check_choices
+from hdl.core import check_stride
+from synth.choices import check_choices, check_effort
 from synth.errors import InputError
 
 NetworkName = Literal["auto", "minsky", "goudreau", "higher", "first", "smallest", "layered"]
@@ -13,7 +14,6 @@ Goal = Literal["balanced", "area", "speed"]
 Labels = Literal["whole", "list", "string"]
 
 MAX_EPSILON = 1 << 20
-MAX_STRIDE = 16
 
 # The fields of Options, by the stage that reads them.
 READING = ("start", "kind", "labels", "search", "ignore_case", "open")
@@ -58,10 +58,8 @@ class Options:
             object.__setattr__(self, "codes", Path(self.codes))  # Callers often give text.
         if self.epsilon is not None and not 0 <= self.epsilon <= MAX_EPSILON:
             raise InputError(f"epsilon must be from 0 to {MAX_EPSILON}, not {self.epsilon}")
-        if not 1 <= self.stride <= MAX_STRIDE:
-            raise InputError(f"stride must be from 1 to {MAX_STRIDE}, not {self.stride}")
-        if not 0 < self.effort <= 1000:
-            raise InputError(f"effort must be above 0 and at most 1000, not {self.effort}")
+        check_stride(self.stride)
+        check_effort(self.effort)
 
     def changed(self, fields: Iterable[str]) -> list[str]:
         """Those of the fields that do not have their defaults."""

@@ -1,4 +1,4 @@
-"""Fields of a dataclass that hold one of a few words. Their type hints are the only list of those words."""
+"""Checking settings. Where a field holds one of a few words, its type hint is the only list of them."""
 
 from dataclasses import fields
 from functools import cache
@@ -6,6 +6,8 @@ from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from synth.errors import InputError
+
+MAX_EFFORT = 1000
 
 _hints = cache(get_type_hints)
 
@@ -24,3 +26,8 @@ def check_choices(settings: Any) -> None:
         words, value = choices(type(settings), field.name), getattr(settings, field.name)
         if words and value not in (*words, field.default):
             raise InputError(f"{field.name} must be one of {', '.join(words)}, not {value!r}")
+
+
+def check_effort(effort: float) -> None:
+    if not 0 < effort <= MAX_EFFORT:
+        raise InputError(f"effort must be above 0 and at most {MAX_EFFORT}, not {effort}")

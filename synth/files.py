@@ -2,6 +2,8 @@
 
 import os
 import stat
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from synth.errors import InputError
@@ -42,3 +44,11 @@ def replace_file(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def trim_cache(entries: Iterable[Path], max_bytes: int) -> None:
+    """Delete the files that were touched longest ago. Another process may be at it too."""
+    with suppress(FileNotFoundError):
+        for entry in sorted(entries, key=lambda path: -path.stat().st_mtime):
+            if (max_bytes := max_bytes - entry.stat().st_size) < 0:
+                entry.unlink()

@@ -4,11 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from threading import Event
-from typing import TypeVar
-
-First = TypeVar("First")
-Second = TypeVar("Second")
-Result = TypeVar("Result")
 
 _stops: ContextVar[tuple[Event, ...]] = ContextVar("stops", default=())
 
@@ -23,14 +18,16 @@ def checkpoint() -> None:
         raise _Abandoned
 
 
-def side_by_side(here: Callable[[], First], beside: Callable[[], Second]) -> tuple[First, Second]:
+def side_by_side[First, Second](
+    here: Callable[[], First], beside: Callable[[], Second]
+) -> tuple[First, Second]:
     """Both results, or the first error. Calls may be nested.
 
     `beside` gets a thread of its own, which only a `checkpoint` can stop: it should spend its time in tools.
     """
     stop = Event()
 
-    def watched(job: Callable[[], Result]) -> Result:
+    def watched[Result](job: Callable[[], Result]) -> Result:
         _stops.set((*_stops.get(), stop))
         try:
             return job()

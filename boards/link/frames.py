@@ -117,7 +117,7 @@ class Framer:
             if width == 1:
                 return bytes(iter(string))
             return b"".join([int(word).to_bytes(width, "little") for word in string])
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(
                 f"a string holds a word that is negative or wider than {8 * width} bits"
             ) from None

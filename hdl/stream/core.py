@@ -10,15 +10,16 @@ from amaranth import Cat, Const, Module, ResetSignal, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from hdl.core import check_stride
 from hdl.stream.gates import Field, Table
 from hdl.stream.packing import Formula, Latch, pack
 from hdl.stream.schedule import schedule
 from hdl.stream.unroll import unroll
 from synth.errors import InputError
 from synth.model.network import Network
-from synth.regex.neurons import automaton_of, guard_of_words
+from synth.model.wordsets import guard_for, of_mask
+from synth.regex.neurons import automaton_of
 
-MAX_STRIDE = 16
 BLOCK_SIZE = 64
 """Registers to an `always` block. Yosys takes time in the square of a block's size."""
 
@@ -38,8 +39,7 @@ class StreamCore(wiring.Component):
     """
 
     def __init__(self, network: Network, *, stride: int = 1, depth: int | None = None) -> None:
-        if not 1 <= stride <= MAX_STRIDE:
-            raise InputError(f"stride must be from 1 to {MAX_STRIDE}, not {stride}")
+        check_stride(stride)
         if depth is not None and depth < 1:
             raise InputError(f"depth must be at least 1, not {depth}")
         if network.inputs.bits != 8 or network.inputs.symbols or not network.moore:
@@ -173,7 +173,7 @@ def _look_up(bits: Value, truth: int) -> Value:
     if len(bits) == 1:
         return ~bits
     # Comparisons, since synthesis would take a multiplexer of constants for a slow set and reset.
-    guard, width = guard_of_words(truth, len(bits)), len(bits)
+    guard, width = guard_for(of_mask(truth, len(bits))), len(bits)
     tests = [
         (bits if care.bit_count() == width else bits & Const(care, width)) == Const(value, width)
         for care, value in guard.cubes

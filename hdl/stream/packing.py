@@ -25,7 +25,7 @@ class Formula(NamedTuple):
     """The function of a table. An operand that is a number names a cell."""
 
     operator: Operator
-    operands: tuple["Formula | int", ...]
+    operands: tuple[Formula | int, ...]
 
 
 class Latch(NamedTuple):

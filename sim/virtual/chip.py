@@ -10,19 +10,18 @@ from typing import Any
 
 import numpy as np
 import wasmtime
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from boards.catalog import Board
 from sim.virtual import compiler, netlist
 from sim.virtual.compiler import TICKS_AT_ONCE
 from synth import tools
-from synth.files import read_bytes, replace_file
+from synth.files import read_bytes, replace_file, trim_cache
 
 log = logging.getLogger(__name__)
 
 Levels = NDArray[np.uint8]
-CACHED_CHIPS = 32
+CACHE_BYTES = 64 << 20
 
 
 class Chip:
@@ -78,8 +77,7 @@ def _compiled(folder: Path, board: Board) -> Any:
         "outputs": list(gates.outputs),
         "code": compiler.compile_netlist(gates),
     }
-    with FileLock(tools.cache_folder() / "chips.lock"):
+    with suppress(OSError):
         replace_file(entry, json.dumps(compiled))
-        for old in sorted(entry.parent.glob("*.json"), key=lambda path: -path.stat().st_mtime)[CACHED_CHIPS:]:
-            old.unlink()
+        trim_cache(entry.parent.glob("*.json"), CACHE_BYTES)
     return compiled

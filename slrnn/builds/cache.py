@@ -13,7 +13,7 @@ from pathlib import Path
 
 from slrnn.results.folder import REPORT, Outputs
 from synth import tools
-from synth.files import replace_file
+from synth.files import replace_file, trim_cache
 
 MAX_BYTES = 256 << 20
 PACKAGES = ("boards", "constraints", "hdl", "sim", "slrnn", "synth")
@@ -67,7 +67,7 @@ def _fetch(key: str) -> dict[str, bytes] | None:
         with zipfile.ZipFile(path) as archive:
             files = {name: archive.read(name) for name in archive.namelist()}
         path.touch()
-    except (OSError, zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError):
+    except OSError, zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError:
         return None
     return files
 
@@ -80,7 +80,4 @@ def _store(key: str, files: Mapping[str, bytes]) -> None:
             archive.writestr(name, content)
     with suppress(OSError):
         replace_file(_folder() / f"{key}.zip", packed.getvalue())
-        room = MAX_BYTES
-        for entry in sorted(_folder().glob("?" * len(key) + ".zip"), key=lambda path: -path.stat().st_mtime):
-            if (room := room - entry.stat().st_size) < 0:
-                entry.unlink()
+        trim_cache(_folder().glob("?" * len(key) + ".zip"), MAX_BYTES)

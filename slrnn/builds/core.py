@@ -29,7 +29,7 @@ class _Request:
     board: Board
     clock_mhz: float | None
     pins: Path | None
-    simulator: "Simulator"
+    simulator: Simulator
     waves: bool
 
 
@@ -41,7 +41,7 @@ def build(
     clock_mhz: float | None = None,
     pins: str | Path | None = None,
     out: str | Path | None = None,
-    simulator: "Simulator" = "icarus",
+    simulator: Simulator = "icarus",
     waves: bool = False,
     cache: bool = True,
 ) -> Result:
@@ -94,7 +94,7 @@ def _implement(job: Job, request: _Request) -> None:
     add_bitstream(job.outputs, built, work, job.solution)
 
 
-def _gather_evidence(job: Job, core: "Core", request: _Request) -> None:
+def _gather_evidence(job: Job, core: Core, request: _Request) -> None:
     from sim.runner import require_simulator
 
     job.prove(core)

@@ -29,7 +29,7 @@ class _Request:
     board: Board
     clock_mhz: float | None
     seed: int
-    simulator: "Simulator"
+    simulator: Simulator
     waves: bool
 
 
@@ -42,7 +42,7 @@ def build(
     clock_mhz: float | None = None,
     out: str | Path | None = None,
     seed: int = 1,
-    simulator: "Simulator" = "icarus",
+    simulator: Simulator = "icarus",
     waves: bool = False,
     cache: bool = True,
 ) -> Result:
@@ -81,17 +81,14 @@ def _make(request: _Request) -> Outputs:
 def _simulate(request: _Request, verilog: str, work: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
     from sim.engine.dense import dense_cases
     from sim.engine.simulation import simulate
-    from sim.runner import RESULTS
+    from sim.runner import files_to_keep
 
     shape, seed, simulator = request.shape, request.seed, request.simulator
     cases = dense_cases(shape, random.Random(seed))
     run = simulate(shape, verilog, cases, work, seed=seed, simulator=simulator, waves=request.waves)
-    files = {RESULTS: (work / RESULTS).read_bytes()}
-    if run.waves:
-        files[f"waves{run.waves.suffix}"] = run.waves.read_bytes()
     steps = sum(len(words) - abandoned for case in cases.values() for words, _, abandoned in case.runs)
     agreement = f"{steps:,} steps agree with the software network, on {len(cases)} loads of dense weights."
-    return {"summary": agreement, "simulator": simulator, "steps": steps}, files
+    return {"summary": agreement, "simulator": simulator, "steps": steps}, files_to_keep(work, run.waves)
 
 
 def _route(request: _Request, verilog: str, work: Path) -> Implementation:

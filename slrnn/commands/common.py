@@ -2,10 +2,10 @@
 
 import json
 import os
+from annotationlib import get_annotations
 from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from slrnn.results.folder import Result
     from slrnn.stages.sources import Spec
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+
+Decorator = Callable[[Any], Any]
 
 
-def group(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
-    def apply(function: Function) -> Function:
+def group(*decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
         for decorator in reversed(decorators):
             function = decorator(function)
         return function
@@ -28,7 +29,7 @@ def group(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
     return apply
 
 
-def option(field: str, help: str, owner: type = Options, **settings: Any) -> Callable[[Any], Any]:
+def option(field: str, help: str, owner: type = Options, **settings: Any) -> Decorator:
     """The option for a field of a dataclass, which supplies its default and its choices."""
     default = getattr(owner, field)
     if words := choices(owner, field):
@@ -103,12 +104,16 @@ simulator_options = group(
 )
 
 
+def take[Settings](owner: type[Settings], values: dict[str, Any]) -> Settings:
+    """Remove a dataclass's fields from a command's keyword arguments, and make one of them."""
+    return owner(**{name: values.pop(name) for name in get_annotations(owner) if name in values})
+
+
 def take_options(values: dict[str, Any]) -> Options:
-    """The Options among a command's keyword arguments."""
-    return Options(**{field.name: values[field.name] for field in fields(Options) if field.name in values})
+    return take(Options, values)
 
 
-def spec_of(machine: str | None, regex: tuple[str, ...], default: str | None = None) -> "Spec":
+def spec_of(machine: str | None, regex: tuple[str, ...], default: str | None = None) -> Spec:
     """What MACHINE or --regex names."""
     if regex and machine is not None:
         raise click.UsageError("give MACHINE or --regex, not both")
@@ -121,7 +126,7 @@ def spec_of(machine: str | None, regex: tuple[str, ...], default: str | None = N
     return name
 
 
-def spec_and_strings(arguments: tuple[str, ...], regex: tuple[str, ...]) -> tuple["Spec", tuple[str, ...]]:
+def spec_and_strings(arguments: tuple[str, ...], regex: tuple[str, ...]) -> tuple[Spec, tuple[str, ...]]:
     """From `MACHINE STRING...`, where --regex may take the place of MACHINE."""
     if regex or not arguments:
         return spec_of(None, regex), arguments
@@ -129,7 +134,7 @@ def spec_and_strings(arguments: tuple[str, ...], regex: tuple[str, ...]) -> tupl
 
 
 def print_result(
-    result: "Result", as_json: bool, layout: Callable[[dict[str, Any], Path], str] | None = None
+    result: Result, as_json: bool, layout: Callable[[dict[str, Any], Path], str] | None = None
 ) -> None:
     from slrnn.results.summary import summary
 

@@ -1,23 +1,19 @@
 """`slrnn explain`."""
 
 import json
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from slrnn.commands import common
+from synth.algebra.design import Design
 from synth.errors import CheckFailed
 
 if TYPE_CHECKING:
     from slrnn.queries.explanation import Explanation
 
 MAX_RANDOM = 10_000_000
-
-
-def _one_of(*words: str) -> "click.Choice[str]":
-    return click.Choice(words, case_sensitive=False)
 
 
 @click.command("explain")
@@ -30,30 +26,18 @@ def _one_of(*words: str) -> "click.Choice[str]":
     metavar="K|powers",
     help="The most signals in a product; or Eq. 14's one neuron.",
 )
-@click.option(
-    "--activation",
-    type=_one_of("hard", "sigmoid", "gs3", "stairs"),
-    help="The function g.  [default: hard; stairs for --order powers]",
+@common.option("activation", "The function g.  [default: hard; stairs for --order powers]", Design)
+@common.option("outputs", "From an output layer, as part of the state vector, or read one step late.", Design)
+@common.option("inputs", "The symbols' codes.  [default: onehot]", Design)
+@common.option("states", "The states' codes; split is Theorem 2's.  [default: onehot]", Design)
+@common.option(
+    "codes", "A TOML file of your own codes.", Design, type=click.Path(path_type=Path), metavar="FILE"
 )
-@click.option(
-    "--outputs",
-    type=_one_of("layer", "state", "late"),
-    default="layer",
-    show_default=True,
-    help="From an output layer, as part of the state vector, or read one step late.",
+@common.option("spare", "Idle units to add, which bring free weights.", Design, metavar="N")
+@common.option(
+    "epsilon", "The error that hard limiters tolerate.  [default: 0]", Design, type=int, metavar="E"
 )
-@click.option("--inputs", type=_one_of("onehot", "binary"), help="The symbols' codes.  [default: onehot]")
-@click.option(
-    "--states",
-    type=_one_of("onehot", "binary", "split"),
-    help="The states' codes; split is Theorem 2's.  [default: onehot]",
-)
-@click.option(
-    "--codes", type=click.Path(path_type=Path), metavar="FILE", help="A TOML file of your own codes."
-)
-@click.option("--spare", default=0, metavar="N", help="Idle units to add, which bring free weights.")
-@click.option("--epsilon", type=int, metavar="E", help="The error that hard limiters tolerate.  [default: 0]")
-@common.option("keep_states", "Do not merge equivalent states.")
+@common.option("keep_states", "Do not merge equivalent states.", Design)
 @click.option("--random", type=click.IntRange(1, MAX_RANDOM), metavar="N", help="Run N random symbols too.")
 @common.option("seed", "For --random.", type=int)
 @click.option("--full", is_flag=True, help="Print tables of any size.")
@@ -73,17 +57,17 @@ def command(
     the network that the weights define, beside the machine.
     """
     from slrnn.progress import step
-    from slrnn.queries.explanation import Design, explain
+    from slrnn.queries.explanation import explain
 
-    machine, texts = (None, arguments) if regex or not arguments else (arguments[0], arguments[1:])
+    spec, texts = common.spec_and_strings(arguments, regex)
     if values["order"].isdecimal():
         values["order"] = int(values["order"])
-    design = Design(**{field.name: values.pop(field.name) for field in fields(Design)})
+    design = common.take(Design, values)
     options = common.take_options(values)
     if random is None:
         options.refuse(["seed"], "explain without --random")
     with step("Solving"):
-        explanation = explain(common.spec_of(machine, regex), design, options)
+        explanation = explain(spec, design, options)
         strings = [explanation.machine.inputs.parse_string(text) for text in texts]
         text = None if as_json else explanation.text(full)
     if text is not None:
@@ -100,7 +84,7 @@ def command(
         raise CheckFailed("the network does not run the machine")
 
 
-def _run(explanation: "Explanation", words: list[int], listed: bool) -> dict[str, Any]:
+def _run(explanation: Explanation, words: list[int], listed: bool) -> dict[str, Any]:
     from slrnn.queries.strings import result_line
     from synth.model.words import Cube
 

@@ -56,7 +56,7 @@ def run_and_print(folder: Path, *, as_json: bool = False, **options: Any) -> Non
         click.echo(result.summary, err=given)
 
 
-def _print(result: "HilResult", given: bool, as_json: bool) -> None:
+def _print(result: HilResult, given: bool, as_json: bool) -> None:
     from slrnn.queries import strings
     from synth.model.words import Cube
 

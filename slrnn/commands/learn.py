@@ -1,7 +1,5 @@
 """`slrnn learn`."""
 
-from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +7,7 @@ import click
 
 from slrnn.commands import common
 from synth.errors import CheckFailed
-
-
-def _choice(name: str, words: list[str], help: str) -> Callable[[common.Function], common.Function]:
-    choice = click.Choice(words, case_sensitive=False)
-    return click.option(name, type=choice, default=words[0], show_default=True, help=help)
+from synth.learn.settings import Training
 
 
 @click.command("learn")
@@ -22,21 +16,19 @@ def _choice(name: str, words: list[str], help: str) -> Callable[[common.Function
 @click.option(
     "--test", type=click.Path(path_type=Path), metavar="FILE", help="Strings to score the result on."
 )
-@click.option("--hints", is_flag=True, help="Only start from the rules; training may overwrite them.")
-@_choice("--order", ["second", "first"], "The trained network's order.")
-@_choice(
-    "--activation",
-    ["auto", "tanh", "hard", "linear"],
+@common.option("hints", "Only start from the rules; training may overwrite them.", Training)
+@common.option("order", "The trained network's order.", Training)
+@common.option(
+    "activation",
     "Its units; hard limiters learn by the pseudo-gradient. auto combines tanh and linear networks.",
+    Training,
 )
-@_choice(
-    "--gradient", ["bptt", "rtrl"], "Accumulate the same gradient backwards, or forwards and more slowly."
+@common.option("gradient", "Accumulate the same gradient backwards, or forwards and more slowly.", Training)
+@common.option(
+    "units", "The units that training starts with.  [default: varies]", Training, type=int, metavar="N"
 )
-@click.option(
-    "--units", type=int, metavar="N", help="The units that training starts with.  [default: varies]"
-)
-@common.option("effort", "How long to keep trying, as a multiple of the usual.", type=float)
-@common.option("seed", "For the first weights and the noise.", type=int)
+@common.option("effort", "How long to keep trying, as a multiple of the usual.", Training, type=float)
+@common.option("seed", "For the first weights and the noise.", Training, type=int)
 @common.option("start", "The rules' start state, in place of the file's.", metavar="STATE")
 @common.option("kind", "Say acceptor for rules in DOT that have no accepting state.")
 @common.option("labels", "Whether a label such as a,b in the rules is one symbol, a list, or a string.")
@@ -53,9 +45,8 @@ def command(
     same and the exit status is 1.
     """
     from slrnn.stages.learning import learn
-    from synth.learn.search import Training
 
-    training = Training(**{field.name: values.pop(field.name) for field in fields(Training)})
+    training = common.take(Training, values)
     result = learn(strings, training, common.take_options(values), rules=rules, test=test, out=out)
     common.print_result(result, as_json)
     if missed := result.report["learning"]["training"]["missed"]:

@@ -126,7 +126,7 @@ def hil(
     return result
 
 
-def _to_load(folder: Path, built: Implementation, machine: Spec | None, options: Options) -> "Fitted | None":
+def _to_load(folder: Path, built: Implementation, machine: Spec | None, options: Options) -> Fitted | None:
     """What an engine must be given before it runs strings; None for a build of one fixed machine."""
     if machine is not None:
         from slrnn.devices.fitting import fit

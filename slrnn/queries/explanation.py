@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from synth.algebra.dynamics.running import Run
     from synth.algebra.dynamics.stability import Stability
 
-__all__ = ["Design", "Explanation", "explain"]
 
 MAX_CONTENTS = 20_000
 
@@ -48,7 +47,7 @@ class Explanation:
         return found if len(found) == len(self.outcomes) else None
 
     @cached_property
-    def stability(self) -> "Stability | None":
+    def stability(self) -> Stability | None:
         """The sigmoid's gain."""
         if self.layers is None or not isinstance(self.model.activation, Sigmoid):
             return None
@@ -56,7 +55,7 @@ class Explanation:
 
         return stable_gain(self.layers)
 
-    def run(self, words: Sequence[int]) -> "Run":
+    def run(self, words: Sequence[int]) -> Run:
         """Run the network itself on input words of `machine`, beside the machine."""
         from synth.algebra.dynamics import running
 

@@ -32,7 +32,7 @@ def simulate(
     options: Options | None = None,
     *,
     out: str | Path | None = None,
-    simulator: "Simulator" = "icarus",
+    simulator: Simulator = "icarus",
     waves: bool = False,
 ) -> Result:
     """Also hold the core against the machine under cocotb."""

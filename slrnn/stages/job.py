@@ -39,7 +39,7 @@ class Job:
         self.solution, self.options, self.work = solution, options, work
         self.outputs = outputs_of(solution)
 
-    def generate(self) -> "Core":
+    def generate(self) -> Core:
         from slrnn.stages import cores
 
         core = cores.generate(self.solution, self.options)
@@ -51,12 +51,12 @@ class Job:
         }
         return core
 
-    def prove(self, core: "Core") -> None:
+    def prove(self, core: Core) -> None:
         from slrnn.stages import cores
 
         self.outputs.report["proof"] = cores.prove(self.solution, core, self.work / "proof")
 
-    def simulate(self, core: "Core", simulator: "Simulator", waves: bool) -> None:
+    def simulate(self, core: Core, simulator: Simulator, waves: bool) -> None:
         from slrnn.stages import cores
 
         entry, files = cores.simulate(self.solution, core, self.options, self.work / "sim", simulator, waves)

@@ -17,14 +17,14 @@ from synth.errors import CheckFailed, InputError
 from synth.export.dot import to_dot
 from synth.export.npz import pack
 from synth.learn.machines import Judge, examples_of, machine_from, table_of
-from synth.learn.search import Outcome, Training, search
+from synth.learn.search import Outcome, search
+from synth.learn.settings import Training
 from synth.learn.table import Table
 from synth.learn.tree import PrefixTree
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine
+from synth.phrases import counted, first_few
 from synth.readers.strings import LabelledStrings, quoted, read_strings
-
-__all__ = ["Fit", "Training", "fit", "learn"]
 
 MACHINE, WEIGHTS = "machine.dot", "weights.npz"
 LINES_SHOWN = 5
@@ -75,7 +75,7 @@ def learn(
         sets = {"training": read_strings(Path(strings), known)}
         if test is not None:
             sets["test"] = read_strings(Path(test), known | sets["training"].symbols)
-    target = folder.default_folder(Path(strings).stem) if out is None else Path(out)
+    target = folder.chosen(out, Path(strings).stem)
     if isinstance(rules, str | Path) and path_of(rules).resolve() == (target / MACHINE).resolve():
         raise InputError("the result would replace the rules; move them, or choose another --out", rules)
     folder.Folder(target).check_free(MACHINE, WEIGHTS, folder.NETWORK, folder.REPORT)
@@ -125,8 +125,8 @@ def _score(judge: Judge, strings: LabelledStrings, inputs: Alphabet) -> dict[str
         f"{total - len(missed):,} of {total:,} right ({10_000 * (total - len(missed)) // total / 100:g}%)"
     )
     if missed:
-        lines = ", ".join(map(str, missed[:LINES_SHOWN])) + ", …" * (len(missed) > LINES_SHOWN)
-        summary += f"; misses {len(missed):,}, on line{'s' * (len(missed) > 1)} {lines}"
+        lines = f"line{'s' * (len(missed) > 1)} {first_few(missed, LINES_SHOWN)}"
+        summary += f"; misses {len(missed):,}, on {lines}"
     if strange := sorted(strings.symbols.difference(inputs.word_of)):
         summary += f"; strings with a symbol that training never saw, such as {strange[0]!r}, are rejected"
     return {"strings": total, "missed": len(missed), "accuracy": 1 - len(missed) / total, "summary": summary}
@@ -145,7 +145,7 @@ def _check_rules(judge: Judge, found: Fit, training: Training) -> dict[str, Any]
     if training.hints:
         return {"kept": True, "summary": "only hints, but they hold on every string that stays inside them"}
     count = sum(state in entries for state, _, _ in found.rules.known())
-    summary = f"kept: {count} given transition{'s' * (count != 1)} checked on the integer network"
+    summary = f"kept: {counted(count, 'given transition')} checked on the integer network"
     if unused := found.rules.states - len(entries):
         summary += f"; no string reaches {unused} of their {found.rules.states} states"
     return {"kept": True, "summary": summary}

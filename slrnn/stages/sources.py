@@ -1,13 +1,11 @@
 """From what the user names as MACHINE to the reference that everything is checked against."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 from slrnn.options import Options
 from synth import readers
+from synth.allocation import bulk_allocation
 from synth.analysis.complete import complete
 from synth.errors import InputError
 from synth.model.machine import Machine
@@ -20,10 +18,11 @@ Spec = str | Path | Source | Network | Solution
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 UNNAMED = "network"
+PATTERN_MODES = ("search", "ignore_case")
 
 
 def examples() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(EXAMPLES.iterdir()) if path.suffix in readers.READERS}
+    return {path.stem: path for path in sorted(EXAMPLES.glob("*.*"))}
 
 
 def path_of(spec: str | Path) -> Path:
@@ -47,45 +46,32 @@ def name_of(spec: Spec) -> str:
     return path.stem
 
 
-@contextmanager
-def bulk_allocation() -> Iterator[None]:
-    """Large machines are millions of small tuples with no cycles, which the collector would scan in vain."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+def answers_for(spec: Spec) -> tuple[str, ...]:
+    """The fields of Reading that apply to it."""
+    if isinstance(spec, str | Path):
+        return readers.format_of(path_of(spec)).answers
+    return PATTERN_MODES if isinstance(spec, Patterns) else ()
 
 
 @bulk_allocation()
 def load(spec: Spec, options: Options | None = None) -> Source | Solution:
     """A machine, an NFA or patterns as the file gives them; or the content of a `network.json`."""
     options = options or Options()
+    answers = {field.name: getattr(options, field.name) for field in fields(readers.Reading)}
+    options.refuse([name for name in answers if name not in answers_for(spec)], _kind_of(spec))
     if isinstance(spec, str | Path):
-        path = path_of(spec)
-        if path.suffix.lower() not in (".dot", ".gv"):
-            options.refuse(["kind"], "a file that is not DOT")
-        if path.suffix.lower() not in (".dot", ".gv", ".jff", ".jflap"):
-            options.refuse(["labels"], "a file that is not DOT or JFLAP")
-        answers = {field: getattr(options, field) for field in readers.Reading.__dataclass_fields__}
-        loaded = readers.read(path, readers.Reading(**answers))
-    else:
-        options.refuse(["start", "kind", "labels"], "a machine that is not read from a file")
-        loaded = Solution(name=UNNAMED, network=spec) if isinstance(spec, Network) else spec
-    if isinstance(loaded, Patterns):
-        options.refuse(["start"], "patterns")
-        modes = {mode: getattr(loaded, mode) or getattr(options, mode) for mode in ("search", "ignore_case")}
-        if modes != {mode: getattr(loaded, mode) for mode in modes}:
-            loaded = replace(loaded, **modes)
-        _ = loaded.trees  # Parsing them names any that is wrong.
-    elif isinstance(loaded, Solution):
-        if isinstance(spec, str | Path):
-            options.refuse(["start", "search", "ignore_case"], "a saved network")
-    else:
-        options.refuse(["search", "ignore_case"], "anything but patterns")
-    return loaded
+        return readers.read(path_of(spec), readers.Reading(**answers))
+    if isinstance(spec, Patterns):
+        if modes := options.changed(PATTERN_MODES):
+            spec = replace(spec, **{mode: answers[mode] for mode in modes})
+        _ = spec.trees  # Parsing them names any that is wrong.
+    return Solution(name=UNNAMED, network=spec) if isinstance(spec, Network) else spec
+
+
+def _kind_of(spec: Spec) -> str:
+    if isinstance(spec, str | Path):
+        return f"a {path_of(spec).suffix} file"
+    return "patterns" if isinstance(spec, Patterns) else "a machine that is not read from a file"
 
 
 def reference_of(machine: Machine, options: Options) -> Machine:

@@ -59,7 +59,7 @@ class Prose:
             if outcome.weights is None:
                 yield self._advice(is_transitions)
 
-    def stability(self, found: "Stability") -> Iterator[str]:
+    def stability(self, found: Stability) -> Iterator[str]:
         gain, radius = f"{float(found.gain):g}", found.radius
         yield f"Stability: the gain C = {gain} holds for strings of any length."
         yield f"While every latch is within {radius} of its state's code, as it is at the start,"

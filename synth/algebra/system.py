@@ -40,7 +40,7 @@ class _Echelon(NamedTuple):
     denominator: int
 
     @classmethod
-    def of(cls, rows: Iterable[Sequence[Exact]]) -> "_Echelon":
+    def of(cls, rows: Iterable[Sequence[Exact]]) -> _Echelon:
         # Scaling a row changes nothing, and its own denominator may be far below the matrix's.
         reduced, denominator, rank = fmpz_mat([whole([row])[0][0] for row in rows]).rref()
         listed = (list(map(int, row)) for row in reduced.tolist()[:rank])

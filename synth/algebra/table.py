@@ -1,12 +1,11 @@
 """A machine as the paper sees it: m symbols, n states, and full tables of δ and η."""
 
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from synth.algebra.design import MAX_ROWS
 from synth.errors import InputError
 from synth.model import wordsets
-from synth.model.alphabet import Alphabet
+from synth.model.alphabet import Alphabet, byte_class
 from synth.model.machine import Machine
 from synth.model.words import Cube
 from synth.model.wordsets import WordSet, lowest_word, of_cube
@@ -34,7 +33,7 @@ class Table:
         """Each (symbol, state), in the paper's order."""
         return [(symbol, state) for symbol in range(len(self.symbols)) for state in range(len(self.states))]
 
-    def split(self) -> "Table":
+    def split(self) -> Table:
         """The maximally split machine: state number d is "entered by transition d".
 
         A start state that nothing enters stays, as one more.
@@ -97,9 +96,6 @@ def check_rows(symbols: int, count: int, what: str = "states") -> None:
 
 def _class_name(words: WordSet, inputs: Alphabet) -> str:
     guard = wordsets.guard_for(words)
-    if not inputs.is_bytes:
-        return "not " * guard.negated + "|".join(cube.text(inputs.bits) for cube in guard.cubes)
-    negated = sum(map(guard.holds, range(256))) > 128
-    runs = (list(run) for inside, run in groupby(range(256), guard.holds) if inside != negated)
-    text = "".join("-".join(inputs.show_string([end]) for end in sorted({r[0], r[-1]})) for r in runs)
-    return f"[^{text}]" if negated else text if len(text) == 1 else f"[{text}]"
+    if inputs.is_bytes:
+        return byte_class(guard)
+    return "not " * guard.negated + "|".join(cube.text(inputs.bits) for cube in guard.cubes)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Mapping
-from typing import TypeVar
 
 from synth.analysis.complete import uncovered
 from synth.model.machine import Machine, Move
@@ -13,11 +12,8 @@ TAIL = 6
 FEW_BITS = 5
 """Up to this many input bits, every word of every guard counts as a transition of its own."""
 
-Node = TypeVar("Node")
-Edge = TypeVar("Edge")
 
-
-def route_to(node: Node, arrival: Mapping[Node, tuple[Node, Edge] | None]) -> list[Edge]:
+def route_to[Node, Edge](node: Node, arrival: Mapping[Node, tuple[Node, Edge] | None]) -> list[Edge]:
     """The edges from the start of a search, where `arrival` holds the node and the edge before each node."""
     edges = []
     while (step := arrival[node]) is not None:

@@ -43,7 +43,7 @@ class Sums:
         self.margin = min(map(margin_of, self.parts))
         self._plus: dict[tuple[int, WordSet], Sums] = {}
 
-    def plus(self, weight: int, where: WordSet) -> "Sums":
+    def plus(self, weight: int, where: WordSet) -> Sums:
         # Most units of a large network add up alike, so each result is kept.
         known = self._plus.get((weight, where))
         if known is None:
@@ -72,8 +72,8 @@ class _Term(NamedTuple):
 class _Trie:
     """Terms by their latch factors."""
 
-    high: dict[int, "_Trie"] = field(default_factory=dict)
-    low: dict[int, "_Trie"] = field(default_factory=dict)
+    high: dict[int, _Trie] = field(default_factory=dict)
+    low: dict[int, _Trie] = field(default_factory=dict)
     terms: list[_Term] = field(default_factory=list)
     identity: int = -1
 

@@ -2,18 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from synth.construct.decoder import Decoder
 from synth.model.machine import Machine
 from synth.model.network import Unit, any_of
 from synth.model.words import Cube, Guard
 
-Case = TypeVar("Case")
 Products = Iterable[tuple[str, ...]]
 
 
-def output_layer(
+def output_layer[Case](
     machine: Machine,
     cases: Sequence[tuple[Case, Cube]],
     products: Callable[[list[Case]], Products],

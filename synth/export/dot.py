@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from typing import NamedTuple
 
-from synth.model.alphabet import Alphabet
+from synth.model.alphabet import Alphabet, byte_class
 from synth.model.machine import Machine
 from synth.model.nfa import Nfa
-from synth.model.words import Cube, Guard
-from synth.model.wordsets import cover, of_guard
+from synth.model.words import Guard
+from synth.model.wordsets import cubes_of
 from synth.readers.formats.dot import EMPTY_MOVES
 
 MAX_LISTED_BITS = 8
@@ -101,26 +100,10 @@ def guard_labels(guard: Guard, inputs: Alphabet, drawing: bool) -> list[tuple[st
         return [("otherwise", "")]
     texts = [cube.text(inputs.bits) for cube in cubes_of(guard)]
     if inputs.is_bytes:
-        return [(_byte_class(guard), "|".join(texts))]
+        return [(byte_class(guard), "|".join(texts))]
     if drawing and len(texts) > MAX_DRAWN_CUBES:
         texts[MAX_DRAWN_CUBES - 1 :] = ["…"]
     return [(text, text) for text in texts]
-
-
-def cubes_of(guard: Guard) -> tuple[Cube, ...]:
-    return cover(of_guard(guard)) if guard.negated else guard.cubes
-
-
-def _byte_class(guard: Guard) -> str:
-    held = [guard.holds(byte) for byte in range(256)]
-    if all(held):
-        return "any"
-    negated, text = sum(held) > 128, ""
-    for listed, group in groupby(range(256), lambda byte: held[byte] != negated):
-        if listed:
-            run = [chr(b) if 32 < b < 127 and chr(b) not in "[]^-\\" else f"\\x{b:02x}" for b in group]
-            text += "".join(run) if len(run) < 3 else f"{run[0]}-{run[-1]}"
-    return text if sum(held) == 1 else f"[{'^' * negated}{text}]"
 
 
 def _separate(edge: _Edge) -> tuple[int, int, str]:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from synth.export.dot import cubes_of
 from synth.model.machine import OPEN, Machine
+from synth.model.wordsets import cubes_of
 from synth.readers.assembly.exported import NOTE
 
 

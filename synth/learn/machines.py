@@ -43,7 +43,7 @@ def machine_from(table: Table, inputs: Alphabet, name: str, given: Sequence[str]
         outputs=VERDICT,
         states=(*given, *(next(fresh) for _ in range(table.states - len(given)))),
         start=0,
-        moves=tuple(tuple(map(Move, guards, targets)) for targets in table.targets.tolist()),
+        moves=tuple(tuple(map(Move, guards, targets, strict=False)) for targets in table.targets.tolist()),
         state_outputs=tuple(Cube(1, verdict) for verdict in table.verdicts.tolist()),
     )
 
@@ -56,17 +56,11 @@ def idle_states(table: Table, first: int) -> int:
 
 
 class Judge:
-    """Runs strings through an integer network itself, remembering each step that it has computed."""
+    """Runs strings through an integer network itself."""
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._steps: dict[tuple[Contents, int], tuple[Contents, bool]] = {}
-
-    def _step(self, contents: Contents, word: int) -> tuple[Contents, bool]:
-        if (contents, word) not in self._steps:
-            following, output, _ = self._network.step(contents, word)
-            self._steps[contents, word] = following, bool(output)
-        return self._steps[contents, word]
+        self._step = network.stepper()
 
     def _after(self, words: Sequence[int]) -> Contents:
         contents = self._network.start
@@ -78,7 +72,7 @@ class Judge:
         """A symbol that the network does not know rejects, as in any acceptor."""
         word_of = self._network.inputs.word_of
         known = all(symbol in word_of for symbol in string)
-        return known and self._step(self._after([word_of[symbol] for symbol in string]), 0)[1]
+        return known and self._step(self._after([word_of[symbol] for symbol in string]), 0)[1] == 1
 
     def missed(self, strings: LabelledStrings) -> list[int]:
         """The lines of the strings that it gets wrong."""

@@ -3,9 +3,9 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count, islice
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 from synth.errors import InputError
 from synth.learn.extraction import cluster_states, probe_strings, strongest_moves
 from synth.learn.machines import idle_states
-from synth.learn.network.gradients import Method
 from synth.learn.network.insertion import Student, insert, lean_towards, units_needed
-from synth.learn.network.recurrent import Activation, Architecture, Order
+from synth.learn.network.recurrent import Architecture
 from synth.learn.network.training import BATCH_STRINGS, Lessons, Recipe, train
+from synth.learn.settings import Activation, Training
 from synth.learn.table import Table
 from synth.learn.tree import Example
 
@@ -27,33 +27,6 @@ WORK = 1e12
 PATIENCE = 3
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Training:
-    """Each field is the option of `slrnn learn` of the same name."""
-
-    order: Order = "second"
-    activation: Activation | Literal["auto"] = "auto"
-    gradient: Method = "bptt"
-    units: int | None = None
-    hints: bool = False
-    effort: float = 1.0
-    seed: int = 1
-
-    def __post_init__(self) -> None:
-        allowed = {
-            "order": get_args(Order),
-            "activation": ("auto", *get_args(Activation)),
-            "gradient": get_args(Method),
-        }
-        for name, words in allowed.items():
-            if getattr(self, name) not in words:
-                raise InputError(f"{name} must be one of {', '.join(words)}, not {getattr(self, name)!r}")
-        if self.activation == "linear" and self.order == "first":
-            raise InputError("a first-order network of linear units cannot hold states; use --order second")
-        if not 0 < self.effort <= 1000:
-            raise InputError(f"effort must be above 0 and at most 1000, not {self.effort}")
 
 
 class Candidate(NamedTuple):

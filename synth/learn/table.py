@@ -17,7 +17,7 @@ class Table(NamedTuple):
     verdicts: Integers
 
     @classmethod
-    def blank(cls, states: int, symbols: int) -> "Table":
+    def blank(cls, states: int, symbols: int) -> Table:
         return cls(np.full((states, symbols), UNKNOWN), np.full(states, UNKNOWN))
 
     @property
@@ -46,7 +46,7 @@ class Table(NamedTuple):
         verdicts = np.append(self.verdicts, UNKNOWN)[self.walk(tree)[tree.ends]]
         return np.flatnonzero(verdicts == ~tree.labels)
 
-    def restricted(self, kept: Sequence[int]) -> "Table":
+    def restricted(self, kept: Sequence[int]) -> Table:
         """Only these states, in this order. Transitions to the others become UNKNOWN."""
         number = np.full(self.states + 1, UNKNOWN)
         number[list(kept)] = np.arange(len(kept))

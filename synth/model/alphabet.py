@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Protocol
 
 from synth.errors import InputError
-from synth.model.words import MAX_WORD_BITS, Cube, bits_for
+from synth.model.words import MAX_WORD_BITS, Cube, Guard, bits_for
 from synth.phrases import first_few
 
 
@@ -26,7 +27,7 @@ class Alphabet:
     is_bytes: bool = False
 
     @classmethod
-    def named(cls, symbols: Iterable[str]) -> "Alphabet":
+    def named(cls, symbols: Iterable[str]) -> Alphabet:
         ordered = tuple(sorted(set(symbols)))
         return cls(bits_for(len(ordered)), ordered)
 
@@ -99,6 +100,19 @@ BYTES = Alphabet(8, is_bytes=True)
 VERDICT = Alphabet(1)
 """An acceptor's output: 1 accepts."""
 VERDICTS = ("reject", "accept")
+
+
+def byte_class(guard: Guard) -> str:
+    """A set of bytes, as a pattern would spell it."""
+    held = [guard.holds(byte) for byte in range(256)]
+    if all(held):
+        return "any"
+    negated, text = sum(held) > 128, ""
+    for listed, group in groupby(range(256), lambda byte: held[byte] != negated):
+        if listed:
+            run = [chr(b) if 32 < b < 127 and chr(b) not in "[]^-\\" else f"\\x{b:02x}" for b in group]
+            text += "".join(run) if len(run) < 3 else f"{run[0]}-{run[-1]}"
+    return text if sum(held) == 1 else f"[{'^' * negated}{text}]"
 
 
 class Ports(Protocol):

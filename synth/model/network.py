@@ -1,8 +1,9 @@
 """A recurrent network of threshold gates with integer weights."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import gcd
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ significant), a latch or an earlier unit; a leading `!` complements it."""
 
 Contents = frozenset[int]
 """What a latch bank holds, as the indices of the latches that are high."""
+
+_SplitTerm = tuple[int, list[str], list[str]]
+"""A weight, the signals that must be high, and those that must be low."""
+
+REMEMBERED_STEPS = 1 << 16
 
 
 def factor(name: str, level: bool) -> str:
@@ -126,7 +132,7 @@ class Network:
         readable = direct | recurrent
         return all(unit.reads() <= (direct if unit.name in recurrent else readable) for unit in self.units)
 
-    def scaled(self, epsilon: int) -> "Network":
+    def scaled(self, epsilon: int) -> Network:
         """The same function with every sum at least `epsilon`, or at most `-epsilon - 1` (c3b)."""
         gain = 2 * epsilon + 1
         units = (
@@ -135,7 +141,7 @@ class Network:
         )
         return replace(self, units=tuple(units)) if epsilon else self
 
-    def pruned(self) -> "Network":
+    def pruned(self) -> Network:
         """Without the units that no latch and no output depends on."""
         needed = {*self.output_units, *(latch.next for latch in self.latches)}
         needed |= self.mapping.unit_names() if self.mapping else set()
@@ -144,21 +150,58 @@ class Network:
                 needed |= unit.reads()
         return replace(self, units=tuple(unit for unit in self.units if unit.name in needed))
 
+    @cached_property
+    def _wiring(self) -> _Wiring:
+        return _Wiring(self)
+
     def step(self, contents: Contents, word: int) -> Step:
         """The next contents, the output word while `word` is presented, and every unit's sum."""
-        true = {factor(name, bool(word >> bit & 1)) for bit, name in enumerate(self.input_names)}
-        true.update(factor(latch.name, k in contents) for k, latch in enumerate(self.latches))
-        sums = []
-        for name, bias, terms in self.units:
-            sums.append(bias + sum([weight for weight, factors in terms if true.issuperset(factors)]))
-            true.add(factor(name, sums[-1] >= 0))
-        following = frozenset(k for k, latch in enumerate(self.latches) if latch.next in true)
-        return Step(following, sum((name in true) << k for k, name in enumerate(self.output_units)), sums)
+        wiring, live = self._wiring, defaultdict(list)
+        for latch in (None, *contents):
+            for unit, term in wiring.terms_needing.get(latch, ()):
+                live[unit].append(term)
+        high = {self.latches[k].name for k in contents}.union(wiring.firing_at_rest)
+        high.update(name for bit, name in enumerate(self.input_names) if word >> bit & 1)
+        sums = wiring.biases.copy()
+        for unit in sorted(live):
+            sums[unit] += sum(
+                [w for w, up, down in live[unit] if high.issuperset(up) and high.isdisjoint(down)]
+            )
+            (high.add if sums[unit] >= 0 else high.discard)(self.units[unit].name)
+        following = frozenset(latch for name in high for latch in wiring.latches_fed.get(name, ()))
+        return Step(following, sum((name in high) << k for k, name in enumerate(self.output_units)), sums)
+
+    def stepper(self) -> Callable[[Contents, int], tuple[Contents, int]]:
+        """`step` without the sums, which remembers its latest answers."""
+        return lru_cache(REMEMBERED_STEPS)(lambda contents, word: self.step(contents, word)[:2])
 
     def run(self, words: Sequence[int]) -> list[Cube]:
         """The outputs, as `Machine.run` gives them."""
-        contents, outputs = self.start, []
+        contents, outputs, step = self.start, [], self.stepper()
         for word in [*words, 0] if self.moore else words:
-            contents, output, _ = self.step(contents, word)
+            contents, output = step(contents, word)
             outputs.append(Cube.exact(output, self.outputs.bits))
         return outputs
+
+
+class _Wiring:
+    """Each term is filed under a latch that it needs high, or else under None.
+
+    So a step of a one-hot network visits only one state's terms.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self.biases = [unit.bias for unit in network.units]
+        self.firing_at_rest = [unit.name for unit in network.units if unit.bias >= 0]
+        self.latches_fed: dict[str, list[int]] = defaultdict(list)
+        number = {}
+        for k, latch in enumerate(network.latches):
+            number[latch.name] = k
+            self.latches_fed[latch.next].append(k)
+        self.terms_needing: dict[int | None, list[tuple[int, _SplitTerm]]] = defaultdict(list)
+        for k, unit in enumerate(network.units):
+            for weight, factors in unit.terms:
+                up = [text for text in factors if text[0] != "!"]
+                down = [text[1:] for text in factors if text[0] == "!"]
+                needed = next((number[name] for name in up if name in number), None)
+                self.terms_needing[needed].append((k, (weight, up, down)))

@@ -26,12 +26,12 @@ class Cube(NamedTuple):
     value: int
 
     @classmethod
-    def parse(cls, text: str) -> "Cube":
+    def parse(cls, text: str) -> Cube:
         """From `0`, `1` and `-`, most significant bit first."""
         return cls(int(text.replace("0", "1").replace("-", "0"), 2), int(text.replace("-", "0"), 2))
 
     @classmethod
-    def exact(cls, word: int, bits: int) -> "Cube":
+    def exact(cls, word: int, bits: int) -> Cube:
         return cls((1 << bits) - 1, word)
 
     def text(self, bits: int) -> str:
@@ -40,14 +40,14 @@ class Cube(NamedTuple):
     def holds(self, word: int) -> bool:
         return word & self.care == self.value
 
-    def meets(self, other: "Cube") -> bool:
+    def meets(self, other: Cube) -> bool:
         return not (self.value ^ other.value) & self.care & other.care
 
-    def merge(self, other: "Cube") -> "Cube":
+    def merge(self, other: Cube) -> Cube:
         """The words common to two cubes that meet."""
         return Cube(self.care | other.care, self.value | other.value)
 
-    def without(self, other: "Cube") -> list["Cube"]:
+    def without(self, other: Cube) -> list[Cube]:
         """Cubes that do not overlap, and hold this cube's words outside `other`."""
         if not self.meets(other):
             return [self]

@@ -12,7 +12,7 @@ from functools import lru_cache
 from oxidd.bcdd import BCDDFunction, BCDDManager
 
 from synth.errors import InputError
-from synth.model.words import ANY, MAX_WORD_BITS, Cube, Guard
+from synth.model.words import ANY, MAX_WORD_BITS, Cube, Guard, set_bits
 
 WordSet = BCDDFunction
 
@@ -64,6 +64,11 @@ def of_cube(cube: Cube) -> WordSet:
 def of_guard(guard: Guard) -> WordSet:
     words = union(map(of_cube, guard.cubes))
     return ~words if guard.negated else words
+
+
+def of_mask(mask: int, bits: int) -> WordSet:
+    """Word w is in the set if bit w of the mask is high."""
+    return union(of_cube(Cube.exact(word, bits)) for word in set_bits(mask))
 
 
 def support(words: WordSet) -> int:
@@ -122,6 +127,10 @@ def cover(words: WordSet, at_most: WordSet | None = None, limit: int = MAX_COVER
         return known[lower, upper]
 
     return tuple(between(words, words if at_most is None else at_most)[0])
+
+
+def cubes_of(guard: Guard) -> tuple[Cube, ...]:
+    return cover(of_guard(guard)) if guard.negated else guard.cubes
 
 
 @lru_cache(maxsize=1 << 16)

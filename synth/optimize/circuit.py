@@ -28,7 +28,7 @@ class Lut(NamedTuple):
     pins: tuple[int, ...]
     truth: int
 
-    def inverse(self) -> "Lut":
+    def inverse(self) -> Lut:
         return Lut(self.pins, self.truth ^ ((1 << (1 << len(self.pins))) - 1))
 
 

@@ -5,13 +5,13 @@ from functools import cache
 
 from synth.model.network import Latch, Mapping, Network, Unit, any_of, factor
 from synth.model.words import Cube
-from synth.model.wordsets import cover, of_cube, union
+from synth.model.wordsets import cover, of_mask
 from synth.optimize.circuit import Circuit, Lut
 
 
 @cache
 def _cubes(truth: int, pins: int) -> tuple[Cube, ...]:
-    return cover(union(of_cube(Cube.exact(entry, pins)) for entry in range(1 << pins) if truth >> entry & 1))
+    return cover(of_mask(truth, pins))
 
 
 def _unit(name: str, lut: Lut, signals: list[tuple[str, bool]], level: bool = True) -> Unit:

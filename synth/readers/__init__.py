@@ -1,26 +1,31 @@
-"""Files to machines. A reader is a module with `read(path, reading)`, listed in READERS."""
+"""Files to machines. A reader is a module with `read(path, reading)`, listed in FORMATS."""
 
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from synth.errors import InputError
 from synth.model.machine import Kind
 from synth.model.solution import Solution, Source
 
-READERS = {
-    ".kiss2": "kiss2",
-    ".kiss": "kiss2",
-    ".blif": "kiss2",
-    ".dot": "dot",
-    ".gv": "dot",
-    ".jff": "jflap",
-    ".jflap": "jflap",
-    ".toml": "toml",
-    ".regex": "regex",
-}
 
+class Format(NamedTuple):
+    """`module` is in `formats`. `answers` are the fields of Reading that it takes."""
+
+    module: str
+    suffixes: tuple[str, ...]
+    answers: tuple[str, ...]
+
+
+FORMATS = (
+    Format("kiss2", (".kiss2", ".kiss", ".blif"), ("start",)),
+    Format("dot", (".dot", ".gv"), ("start", "kind", "labels")),
+    Format("jflap", (".jff", ".jflap"), ("start", "labels")),
+    Format("toml", (".toml",), ("start",)),
+    Format("regex", (".regex",), ("search", "ignore_case")),
+    Format("saved", (".json",), ()),
+)
 MAX_STATES = 1_000_000
 MAX_MOVES = 4_000_000
 
@@ -36,18 +41,18 @@ class Reading:
     ignore_case: bool = False
 
 
-def read(path: Path, reading: Reading | None = None) -> Source | Solution:
-    suffix = path.suffix.lower()
-    if suffix == ".json":
-        from synth.storage import load
+def format_of(path: Path) -> Format:
+    for known in FORMATS:
+        if path.suffix.lower() in known.suffixes:
+            return known
+    *others, last = (suffix for known in FORMATS for suffix in known.suffixes)
+    raise InputError(f"unknown kind of file; the name must end in {', '.join(others)} or {last}", path)
 
-        return load(path)
-    if suffix not in READERS:
-        raise InputError(f"unknown kind of file; the name must end in {', '.join(READERS)} or .json", path)
-    source: Source = import_module(f"synth.readers.formats.{READERS[suffix]}").read(
-        path, reading or Reading()
-    )
-    return source
+
+def read(path: Path, reading: Reading | None = None) -> Source | Solution:
+    reader = import_module(f"synth.readers.formats.{format_of(path).module}")
+    content: Source | Solution = reader.read(path, reading or Reading())
+    return content
 
 
 def check_size(path: Path, states: int, moves: int) -> None:

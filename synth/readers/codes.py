@@ -13,6 +13,7 @@ from synth.files import read_text
 from synth.model.alphabet import Alphabet
 from synth.model.machine import Machine, Move
 from synth.model.words import ANY, MAX_WORD_BITS, Cube, Guard
+from synth.phrases import first_few
 from synth.readers.toml_text import TomlText
 
 _TABLES = ("states", "inputs", "outputs")
@@ -28,7 +29,7 @@ class Table:
     file: Path | None = None
 
     @classmethod
-    def one_hot(cls, symbols: tuple[str, ...]) -> "Table":
+    def one_hot(cls, symbols: tuple[str, ...]) -> Table:
         if len(symbols) > MAX_WORD_BITS:
             raise InputError(f"--inputs onehot takes at most {MAX_WORD_BITS} symbols, not {len(symbols):,}")
         return cls("inputs", len(symbols), {symbol: 1 << k for k, symbol in enumerate(symbols)})
@@ -39,8 +40,7 @@ class Table:
             hint = "".join(f"; did you mean {close!r}?" for close in get_close_matches(name, known, 1))
             raise InputError(f"[{self.kind}] names {name!r}, which the machine lacks{hint}", self.file)
         if missing := [repr(name) for name in needed if name not in self.words]:
-            listed = ", ".join(missing[:8]) + ", …" * (len(missing) > 8)
-            raise InputError(f"[{self.kind}] gives no code for {listed}", self.file)
+            raise InputError(f"[{self.kind}] gives no code for {first_few(missing, 8)}", self.file)
 
     def applied_to(self, alphabet: Alphabet) -> Alphabet:
         if alphabet.symbols is None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from synth.errors import InputError
 from synth.files import read_text
 
-MAX_TEXT = 16 << 20
+MAX_BYTES = 16 << 20
 MAX_LENGTH = 1000
 MAX_SYMBOLS = 256
 
@@ -49,9 +49,7 @@ _Labelled = tuple[int, bool, String]
 
 def read_strings(path: Path, known: Collection[str] = ()) -> LabelledStrings:
     """`known` symbols, from the rules or the training set, settle whether `up` is one symbol or two."""
-    text = read_text(path)
-    if len(text) > MAX_TEXT:
-        raise InputError(f"holds more than the limit of {MAX_TEXT >> 20} Mi characters", path)
+    text = read_text(path, MAX_BYTES)
     lines = [_Row(number, line.split()) for number, line in enumerate(text.split("\n"), 1)]
     rows = [row for row in lines if row.cells and not row.cells[0].startswith(("#", "//"))]
     first = " ".join(rows[0].cells) if rows else ""

@@ -26,12 +26,11 @@ class TomlText:
         try:
             return tomllib.loads(self.text)
         except tomllib.TOMLDecodeError as error:
-            cause, _, place = str(error).rpartition(" (at ")
-            line = re.match(r"line (\d+)", place)
-            number = int(line[1]) if line else self._line_at(len(self.text.rstrip()))
-            hint = "; names and bits go in quotes" * cause.startswith(("Invalid value", "Expected newline"))
-            raise InputError(f"not valid TOML: {cause}{hint}", self.path, number) from None
-        except (RecursionError, ValueError):
+            unquoted = error.msg.startswith(("Invalid value", "Expected newline"))
+            hint = "; names and bits go in quotes" * unquoted
+            line = min(error.lineno, self._line_at(len(self.text.rstrip())))
+            raise InputError(f"not valid TOML: {error.msg}{hint}", self.path, line) from None
+        except RecursionError, ValueError:
             raise InputError("a value is too long or too deeply nested", self.path) from None
 
     def line_of(self, *keys: str) -> int | None:

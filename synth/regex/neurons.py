@@ -5,8 +5,8 @@ import numpy as np
 from synth.errors import InputError
 from synth.model.alphabet import Alphabet
 from synth.model.network import Latch, Network, Unit, any_of, input_factors, split_factor
-from synth.model.words import Cube, Guard, set_bits
-from synth.model.wordsets import guard_for, of_cube, union
+from synth.model.words import set_bits
+from synth.model.wordsets import guard_for, of_mask
 from synth.regex.automaton import Automaton
 
 
@@ -46,12 +46,8 @@ def network_of(
     )
 
 
-def guard_of_words(words: int, bits: int) -> Guard:
-    return guard_for(union(of_cube(Cube.exact(word, bits)) for word in set_bits(words)))
-
-
 def decoder_unit(name: str, words: int, bits: int) -> Unit:
-    guard = guard_of_words(words, bits)
+    guard = guard_for(of_mask(words, bits))
     return any_of(name, map(input_factors, guard.cubes), guard.negated)
 
 

@@ -55,19 +55,19 @@ class Assertion:
 
 @dataclass(frozen=True)
 class Series:
-    parts: tuple["Tree", ...]
+    parts: tuple[Tree, ...]
 
 
 @dataclass(frozen=True)
 class Choice:
-    parts: tuple["Tree", ...]
+    parts: tuple[Tree, ...]
 
 
 @dataclass(frozen=True)
 class Repeat:
     """`most` is None where there is no bound."""
 
-    part: "Tree"
+    part: Tree
     least: int
     most: int | None
 

@@ -92,7 +92,7 @@ def test_help_and_run_load_no_heavy_library():
     script = (
         "import sys; from slrnn.cli import commands\n"
         "for words in (['--help'], ['run', 'parity', '1']): commands.main(words, standalone_mode=False)\n"
-        "print(sorted({'amaranth', 'cocotb', 'numpy', 'ortools', 'rich', 'sympy'} & set(sys.modules)))"
+        "print(sorted({'amaranth', 'cocotb', 'numpy', 'ortools', 'rich', 'flint'} & set(sys.modules)))"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True

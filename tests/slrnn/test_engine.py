@@ -154,7 +154,6 @@ def test_hil_refuses_before_it_opens_the_port(folder, tmp_path, arguments, statu
     ("size", "arguments", "message"),
     [
         (None, ["--load", "parity"], "holds one fixed machine"),
-        (None, ["--search"], "--search does not apply to `hil` without --load"),
         ({"neurons": "many"}, ["--load", "parity"], "is damaged"),
     ],
 )

@@ -22,17 +22,17 @@ Files = dict[str, bytes]
 class _Kind(Protocol):
     """What the modules `step` and `stream` each offer."""
 
-    def component(self, solution: Solution, options: Options) -> "wiring.Component": ...
-    def generate(self, solution: Solution, name: str, options: Options) -> "Core": ...
+    def component(self, solution: Solution, options: Options) -> wiring.Component: ...
+    def generate(self, solution: Solution, name: str, options: Options) -> Core: ...
     def neuron_form(self, solution: Solution, options: Options) -> str: ...
-    def prove(self, solution: Solution, core: "Core", work: Path) -> Entry: ...
+    def prove(self, solution: Solution, core: Core, work: Path) -> Entry: ...
     def simulate(
         self,
         solution: Solution,
-        core: "Core",
+        core: Core,
         options: Options,
         work: Path,
-        simulator: "Simulator",
+        simulator: Simulator,
         waves: bool,
     ) -> tuple[Entry, Files]: ...
 
@@ -63,28 +63,28 @@ def module_name(machine_name: str, options: Options) -> str:
     return options.name or identifier(machine_name, "fsm_")
 
 
-def component(solution: Solution, options: Options) -> "wiring.Component":
+def component(solution: Solution, options: Options) -> wiring.Component:
     return _wanted_kind(solution, options).component(solution, options)
 
 
-def generate(solution: Solution, options: Options) -> "Core":
+def generate(solution: Solution, options: Options) -> Core:
     name = module_name(solution.name, options)
     with progress.step("Generating Verilog"):
         return _wanted_kind(solution, options).generate(solution, name, options)
 
 
-def neuron_form(solution: Solution, core: "Core", options: Options) -> str:
+def neuron_form(solution: Solution, core: Core, options: Options) -> str:
     return _kind(core.kind).neuron_form(solution, options)
 
 
-def prove(solution: Solution, core: "Core", work: Path) -> Entry:
+def prove(solution: Solution, core: Core, work: Path) -> Entry:
     """Raises CheckFailed if there is no proof."""
     with progress.step("Proving"):
         return _kind(core.kind).prove(solution, core, work)
 
 
 def simulate(
-    solution: Solution, core: "Core", options: Options, work: Path, simulator: "Simulator", waves: bool
+    solution: Solution, core: Core, options: Options, work: Path, simulator: Simulator, waves: bool
 ) -> tuple[Entry, Files]:
     """Also returns the files to keep. Raises CheckFailed if the simulation fails."""
     with progress.step("Simulating"):

@@ -55,7 +55,7 @@ def run(
     outputs, drift = network.run(symbols, states, following)
     if table.state_outputs is not None:
         outputs.insert(0, network.first_output(following[0]))
-    return Run(outputs, sum(map(operator.ne, outputs, wanted)), drift)
+    return Run(outputs, sum(map(operator.ne, outputs, wanted, strict=False)), drift)
 
 
 def _word(levels: Sequence[bool]) -> int:
@@ -102,9 +102,8 @@ class _ExactNetwork:
         model = self._model
         units = self._through(self._layers[0], (*model.inputs[symbol], *latches))
         latches, code = units[: len(latches)], model.vectors[model.table.targets[state][symbol]]
-        drift = (
-            0 if latches == code else max(abs(y - wanted) for y, wanted in zip(latches, code, strict=True))
-        )
+        gaps: list[Exact] = [y - wanted for y, wanted in zip(latches, code, strict=True) if y != wanted]
+        drift = max(max(gaps), -min(gaps)) if gaps else 0
         return _Step(latches, self._output(units, following), drift)
 
     def _output(self, units: Vector, following: int) -> int:

@@ -4,14 +4,13 @@ Both give the same numbers. RTRL carries each unit's derivative by every weight 
 costs about `units²` times as much as going back through the stored states.
 """
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from synth.learn.network.recurrent import RealNetwork, Reals, slope
+from synth.learn.settings import Method
 from synth.learn.tree import PrefixTree
-
-Method = Literal["bptt", "rtrl"]
 
 
 class Gradient(NamedTuple):

@@ -90,7 +90,7 @@ def insert(rules: Table, architecture: Architecture, rng: np.random.Generator, s
         _require_verdict(equations, code, verdict)
     systems = _systems(architecture, equations)
     draws = _random_blocks(architecture, rng, spread)
-    return Student(architecture, codes, systems, [*map(System.nearest, systems, draws)])
+    return Student(architecture, codes, systems, [*map(System.nearest, systems, draws, strict=False)])
 
 
 def lean_towards(student: Student, guess: Table, trust: float) -> None:
@@ -111,7 +111,7 @@ def _structure(architecture: Architecture) -> list[list[Equation]]:
 
 
 def _systems(architecture: Architecture, equations: list[list[Equation]]) -> list[System]:
-    return [*map(System, equations, architecture.shapes)]
+    return [*map(System, equations, architecture.shapes, strict=False)]
 
 
 def _require_verdict(equations: list[list[Equation]], code: Reals, verdict: int) -> None:
@@ -125,7 +125,7 @@ def _code_sums(states: int, architecture: Architecture, rng: np.random.Generator
         return np.eye(states, architecture.units)
     # Codes spread over all units stand far more training noise than one-hot ones.
     while True:
-        signs: Reals = rng.choice([-1.0, 1.0], (states, architecture.units))
+        signs: Reals = rng.choice(np.array([-1.0, 1.0]), (states, architecture.units))
         if np.linalg.matrix_rank(signs) == states:
             return SECOND_ORDER_SUM * signs
 

@@ -1,16 +1,15 @@
 """A single-layer recurrent network with real weights, one-hot inputs and one output unit (Eqs. 1-4, 11)."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from synth.learn.settings import Activation, Order
 from synth.learn.tree import PrefixTree
 
 Reals = NDArray[np.floating[Any]]
-Activation = Literal["tanh", "hard", "linear"]
-Order = Literal["first", "second"]
 
 
 def activate(activation: Activation, sums: Reals) -> Reals:

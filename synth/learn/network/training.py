@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synth.learn.network.gradients import Method, gradient
+from synth.learn.network.gradients import gradient
 from synth.learn.network.insertion import OUTPUT_SUM, Student
 from synth.learn.network.recurrent import Reals
+from synth.learn.settings import Method
 from synth.learn.tree import Example, PrefixTree
 
 BATCH_STRINGS = 128

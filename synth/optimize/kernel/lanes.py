@@ -5,7 +5,7 @@ Every set of rows lives in a numbered slot of the workspace, one such value for 
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import njit, types
@@ -16,19 +16,18 @@ from synth.optimize.table import BLOCK_ROWS
 
 WORDS = BLOCK_ROWS // 64
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Lanes = Any
 Net = Any
 """One record of `workspace.LAYOUT`."""
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """For functions that only compiled code calls."""
     wrap: Any = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
     return cast(Function, wrap(function))
 
 
-def entry(function: Function) -> Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """For functions that Python calls; their machine code is kept on disk."""
     wrap: Any = njit(error_model="numpy", cache=True, nogil=True, no_cfunc_wrapper=True, _nrt=False)
     return cast(Function, wrap(function))

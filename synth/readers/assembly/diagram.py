@@ -11,6 +11,7 @@ from synth.model.alphabet import VERDICT, Alphabet
 from synth.model.machine import Kind, Machine, Move
 from synth.model.nfa import Arc, Nfa
 from synth.model.words import ANY, Cube, Guard
+from synth.phrases import first_few
 from synth.readers import Reading, check_size
 
 
@@ -80,7 +81,7 @@ class Diagram:
             raise InputError("no start state; mark one in the file, or name it with --start STATE", self.path)
         for name in names:
             if name not in index:
-                known = ", ".join(map(repr, self.states[:8])) + ", …" * (len(self.states) > 8)
+                known = first_few(map(repr, self.states), 8)
                 raise InputError(
                     f"the start state {name!r} is not a state of the machine ({known})", self.path
                 )

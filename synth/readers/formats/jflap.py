@@ -53,8 +53,6 @@ def read(path: Path, reading: Reading) -> Machine | Nfa:
         if root.tag != "structure":
             raise InputError(f"not a JFLAP file: it holds <{root.tag}>, not <structure>")
         drawing = _version8(root) if "type" in root.attrib else _classic(root)
-        if reading.kind not in (None, drawing.kind):
-            raise InputError(f"--kind {reading.kind} contradicts the file, whose kind is {drawing.kind}")
         diagram = _diagram(
             drawing, path, reading.labels or _plain_reading(drawing), reading.labels == "whole"
         )

@@ -46,7 +46,7 @@ def move_cases(machine: Machine) -> list[Case]:
         Case(state, cube, target, output)
         for state in sorted(machine.routes())
         for guard, target, output in machine.moves[state]
-        for cube in (wordsets.cover(wordsets.of_guard(guard)) if guard.negated else guard.cubes)
+        for cube in wordsets.cubes_of(guard)
     ]
 
 

@@ -133,5 +133,5 @@ def test_a_load_imports_nothing_slow():
         import sys, slrnn.engine, slrnn.devices.fitting as f
         for machine in "arbiter", f.Patterns(name="p", patterns=(b"a+",)):
             f.fit(machine, f.Shape(neurons=72, weight_bits=5, output_bits=8))
-        print(*{"amaranth", "numba", "ortools", "scipy", "sympy"}.intersection(sys.modules))"""
+        print(*{"amaranth", "numba", "ortools", "scipy", "flint"}.intersection(sys.modules))"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from slrnn.options import Options
-from slrnn.queries.explanation import Design, Explanation, explain
+from slrnn.queries.explanation import Explanation, explain
 from slrnn.stages.sources import load
 from synth.algebra.activations import SigmoidBase3
+from synth.algebra.design import Design
 from synth.algebra.dynamics import running
 from synth.analysis.complete import complete
 from synth.errors import CheckFailed, InputError

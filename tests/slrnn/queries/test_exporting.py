@@ -24,7 +24,7 @@ from synth.export.kiss2 import to_kiss2
 from synth.model.alphabet import Alphabet
 from synth.model.network import Network, Unit
 from synth.model.patterns import Patterns
-from synth.readers.dot.graphviz import parse
+from synth.readers.formats.dot.graphviz import parse
 from tests.support import kiss2_text, random_machine, random_table, slrnn
 
 PATTERNS = Patterns(name="regex", patterns=(b"[a-c]*ab?c", b'.*[\x80"\\\\]'))

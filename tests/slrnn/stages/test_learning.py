@@ -6,12 +6,12 @@ import re
 import numpy as np
 import pytest
 
-from benchmarks import learning_languages as languages
+from benchmarks.learning import languages
 from slrnn.stages.learning import fit
 from synth import storage
 from synth.analysis.equivalence import distinguish
 from synth.export.dot import to_dot
-from synth.learn.search import Training
+from synth.learn.settings import Training
 from tests.support import slrnn
 
 # Only these know what 2 does: the third in a row is accepted.

@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 
-from benchmarks import learning_languages as languages
+from benchmarks.learning import languages
 from synth.analysis.equivalence import distinguish
 from synth.learn.extraction import cluster_states
 from synth.learn.machines import machine_from, table_of

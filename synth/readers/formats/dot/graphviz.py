@@ -102,8 +102,9 @@ def _read(text: str, path: Path) -> pygraphviz.AGraph:
         except pygraphviz.DotError:
             graph = None
         complaints.seek(0)
-        message = complaints.read().decode(errors="replace")
-    if graph is None or "rror" in message or "badly delimited" in message:
+        # Another thread may have printed its progress meanwhile.
+        message = "\n".join(re.findall(r"(?:Error|Warning): .*", complaints.read().decode(errors="replace")))
+    if graph is None or "Error" in message or "badly delimited" in message:
         line = re.search(r" in line (\d+)(?: of input)?", message)
         cause = re.sub(r"^\w+: | in line \d+(?: of input)?", "", message.strip().split("\n")[0])
         number = line and min(int(line[1]), text.count("\n") + 1)

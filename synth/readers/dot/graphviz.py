@@ -1,1 +1,0 @@
-from synth.readers.formats.dot.graphviz import parse as parse

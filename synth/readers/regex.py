@@ -1,1 +1,0 @@
-from synth.readers.formats.regex import read as read
