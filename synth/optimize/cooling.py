@@ -6,6 +6,7 @@ from typing import NamedTuple
 from synth.optimize.circuit import Circuit
 from synth.optimize.kernel import workspace
 from synth.optimize.kernel.anneal import anneal
+from synth.parallel import checkpoint
 
 # Temperatures, in cells. A circuit that is too deep must melt before it can take another shape.
 MELTING = 2.0
@@ -37,6 +38,7 @@ def cool(attempt: Attempt, steps: int, tightness: float, seed: int) -> Attempt:
     stages = max(STAGES, int(steps * step_work(attempt.circuit) / STAGE_WORK))
     temperature = MELTING if attempt.circuit.depth > attempt.depth else WARM
     for left in reversed(range(stages)):
+        checkpoint()
         if not anneal(net, steps // stages, temperature):
             raise AssertionError("the search holds a wrong circuit")
         if not net.late:

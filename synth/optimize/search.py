@@ -4,6 +4,7 @@ import logging
 import random
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count, cycle
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from synth.optimize.merge import merged_tables
 from synth.optimize.reach import has_few_codes
 from synth.optimize.table import Table, TooLarge, tabulate
 from synth.optimize.twolevel import first_circuit
+from synth.parallel import on_all_cores
 
 log = logging.getLogger(__name__)
 
@@ -88,11 +90,15 @@ class _Race:
     def report(self, turn: int) -> None:
         log.info("round %d of %d: %d cells, %d deep", turn + 1, ROUNDS, self.best.cells, self.best.depth)
 
-    def run(self, field: list[Attempt], steps: float) -> list[Attempt]:
-        cooled = []
-        for attempt in field:
-            cooled.append(cool(attempt, int(steps), self.aim.tightness, self.rng.getrandbits(64)))
-            self.best = min(self.best, cooled[-1].circuit, key=self.cost)
+    def run(self, courses: list[tuple[Attempt, float]]) -> list[Attempt]:
+        """Each attempt after its number of steps."""
+        tightness = self.aim.tightness
+        jobs = [
+            partial(cool, attempt, int(steps), tightness, self.rng.getrandbits(64))
+            for attempt, steps in courses
+        ]
+        cooled = on_all_cores(jobs)
+        self.best = min(self.best, *(attempt.circuit for attempt in cooled), key=self.cost)
         return cooled
 
     def survivors(self, field: list[Attempt], places: int) -> list[Attempt]:
@@ -123,11 +129,10 @@ def _best(starts: Iterator[Circuit], goal: str, effort: float, rng: random.Rando
     aim = AIMS[goal]
     scouts = [next(starts), next(starts)]
     race = _Race(aim, rng, scouts[0])
-    field = []
-    for scout in scouts:
-        steps = min(600 * scout.cells, 0.1 * MOST_WORK / step_work(scout)) * min(1, effort)
-        field += race.run([Attempt(scout, max(2, scout.depth - 1))], steps)
-
+    lengths = (
+        min(600 * scout.cells, 0.1 * MOST_WORK / step_work(scout)) * min(1, effort) for scout in scouts
+    )
+    field = race.run([(Attempt(scout, max(2, scout.depth - 1)), next(lengths)) for scout in scouts])
     cells, depth = race.best.cells, race.best.depth
     work = effort * MOST_WORK * min(2, max(1, cells / LARGE_CELLS))
     share = min(effort * STEPS * max(cells, LEAST_CELLS), work / step_work(race.best)) / ROUNDS
@@ -136,7 +141,7 @@ def _best(starts: Iterator[Circuit], goal: str, effort: float, rng: random.Rando
         for turn in range(ROUNDS):
             race.report(turn)
             attempt = Attempt(race.best, race.best.depth + max(0, aim.depths[0]))
-            race.run([attempt], work / ROUNDS / step_work(race.best))
+            race.run([(attempt, work / ROUNDS / step_work(race.best))])
         return race.best
     shallowest = 1 if depth <= 2 and cells <= LEAST_CELLS else 2
     depths = cycle(max(shallowest, depth + offset) for offset in aim.depths)
@@ -145,7 +150,7 @@ def _best(starts: Iterator[Circuit], goal: str, effort: float, rng: random.Rando
     field += [Attempt(next(starts), next(depths)) for _ in range(entrants - len(field))]
     for turn in range(ROUNDS):
         race.report(turn)
-        field = race.run(field, share / len(field))
+        field = race.run([(attempt, share / len(field)) for attempt in field])
         # A second place lets a late entrant stay; for speed, that is worth half of the last round too.
         least = 1 if turn == ROUNDS - 2 and goal != "speed" else 2
         field = race.survivors(field, max(least, round(len(field) * SURVIVORS)))

@@ -43,6 +43,7 @@ def test_run_prints_a_line_for_each_string(arguments, lines):
         (["solve"], "give a MACHINE"),
         (["solve", "parity", "--epsilon", "-1"], "epsilon must be from 0"),
         (["solve", "parity", "--search"], "--search does not apply"),
+        (["solve", "parity", "--effort", "2"], "--effort does not apply"),
         (["verilog", "parity", "--stride", "2"], "--stride does not apply to a step core"),
         (["verilog", "parity", "--name", "x; shell"], "not a Verilog identifier"),
         (["verilog", "parity", "--name", "module"], "try fsm_module"),

@@ -6,9 +6,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from synth import tools
+from synth import parallel, tools
 from synth.errors import CheckFailed
-from synth.parallel import side_by_side
+from synth.parallel import checkpoint, on_all_cores, side_by_side
 
 
 def sleeper(folder):
@@ -65,3 +65,26 @@ def test_an_interrupt_ends_the_job_beside(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         side_by_side(once_asleep(tmp_path, lambda: os.kill(os.getpid(), signal.SIGINT)), sleeper(tmp_path))
     assert_ended(tmp_path)
+
+
+def test_many_jobs_answer_in_order():
+    def job(k):
+        return lambda: time.sleep(0.01 * (k % 3)) or k
+
+    assert on_all_cores([job(k) for k in range(9)]) == list(range(9))
+
+
+def test_a_failure_stops_running_jobs_and_starts_no_more(monkeypatch):
+    monkeypatch.setattr(parallel, "process_cpu_count", lambda: 2)
+    started = []
+
+    def spin():
+        deadline = time.monotonic() + 30
+        while time.monotonic() < deadline:
+            checkpoint()
+            time.sleep(0.01)
+        started.append("never stopped")
+
+    with pytest.raises(CheckFailed, match="the cause"):
+        on_all_cores([spin, fail, lambda: started.append("late")])
+    assert started == []

@@ -4,7 +4,7 @@ Nodes are numbered: 0, which is always low and fills unused pins; the input bits
 then the ends (a load for each latch, advance, restart, the outputs); then inner LUTs.
 """
 
-import threading
+import mmap
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -80,16 +80,10 @@ LAYOUT = np.dtype(
     align=True,
 )
 
-_local = threading.local()
-
 
 def _record() -> Net:
-    """This thread's workspace. Pages that a small machine never touches take no memory."""
-    if not hasattr(_local, "net"):
-        memory = np.zeros(LAYOUT.itemsize + 64, np.uint8)
-        start = -memory.ctypes.data % 64
-        _local.net = memory[start : start + LAYOUT.itemsize].view(LAYOUT).view(np.recarray)[0]
-    return _local.net
+    """All zero, so that no result depends on an earlier one. Pages that stay untouched take no memory."""
+    return np.frombuffer(mmap.mmap(-1, LAYOUT.itemsize, access=mmap.ACCESS_COPY), LAYOUT).view(np.recarray)[0]
 
 
 def _store(net: Net, slot: int, sets: Sequence[int]) -> None:
@@ -130,7 +124,6 @@ def load(circuit: Circuit) -> Net:
     net.spare = min(MAX_INNER_LUTS - len(inner), SPARE_NODES + len(inner))
     net.unused[: net.spare] = np.arange(used, used + net.spare)[::-1]
     net.slot[:] = 4 * np.arange(MAX_NODES)
-    net.level[:] = net.reads_input[:] = 0
     net.reads_input[1 : net.first_latch] = 1
     for latch, (low, high) in enumerate(circuit.codes):
         net.code[latch, : net.states] = [

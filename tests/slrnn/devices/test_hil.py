@@ -108,6 +108,7 @@ def test_a_damaged_bitstream_never_passes(folder, damage, message):
         (["--count", "0"], "count must be"),
         (["--count", "5", "1"], "do not apply"),
         (["--port", "x"], "exclude each other"),
+        (["--search"], "--search does not apply to `hil` without --load"),
     ],
 )
 def test_bad_input_gives_no_verdict(folder, arguments, message, tmp_path, monkeypatch):

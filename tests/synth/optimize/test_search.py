@@ -82,6 +82,16 @@ def test_the_seed_alone_decides_the_result():
     assert first == again != other
 
 
+def test_the_number_of_cores_does_not_change_the_result(monkeypatch):
+    machine = machine_of(random_table(4, states=10))
+
+    def network_on(cores):
+        monkeypatch.setattr("synth.parallel.process_cpu_count", lambda: cores)
+        return network_of(search(machine, "balanced", 0.2, 1))
+
+    assert network_on(1) == network_on(5)
+
+
 def test_kept_states_have_codes_of_their_own():
     ring = [(bit, f"q{k}", f"q{(k + 1) % 6}", str(k % 2)) for k in range(6) for bit in "01"]
     machine = machine_of(ring)
