@@ -94,7 +94,7 @@ def _compile_once(tool: str) -> None:
     with FileLock(done.with_suffix(".lock")):
         if not done.exists():
             if tool.startswith(("yosys", "nextpnr")):
-                log.warning("Compiling %s for this computer: once only, for up to a minute", tool)
+                log.warning("Compiling %s for this computer: once only, for about a minute", tool)
             status, _ = execute([require(tool), "-h"], Path())
             if status >= 0:  # No signal ended it.
                 done.touch()

@@ -9,16 +9,14 @@ from synth.model.patterns import PatternError, Patterns
 from synth.readers import Reading
 
 _NO_PATTERN = re.compile(r"\s*(\(\?#[^)]*\)\s*)?")
+_LAST_BLANKS = re.compile(r"(?<![\\ \t])[ \t]+\Z")
 
 
 def read(path: Path, reading: Reading) -> Patterns:
     """Blank lines and `(?#comment)` lines take no verdict bit. All other spaces are part of a pattern."""
     numbered = enumerate(read_text(path).split("\n"), 1)
     lines = [(number, line) for number, line in numbered if not _NO_PATTERN.fullmatch(line)]
-    for number, line in lines:
-        if line.lstrip().startswith("#"):
-            cause = r"this may be a comment or a pattern; write a comment as (?#...), and a leading # as \#"
-            raise InputError(cause, path, number)
+    _refuse_doubts(lines, path)
     patterns = Patterns(
         name=path.stem,
         patterns=tuple(line.encode() for _, line in lines),
@@ -31,3 +29,15 @@ def read(path: Path, reading: Reading) -> Patterns:
         place = lines[error.index][0] if isinstance(error, PatternError) else None
         raise InputError(error.cause, path, place) from None
     return patterns
+
+
+def _refuse_doubts(lines: list[tuple[int, str]], path: Path) -> None:
+    """Real rules do end in one space now and then. Any more looks like an editor's padding."""
+    all_padded = len(lines) > 1 and all(_LAST_BLANKS.search(line) for _, line in lines)
+    for number, line in lines:
+        if line.lstrip().startswith("#"):
+            cause = r"this may be a comment or a pattern; write a comment as (?#...), and a leading # as \#"
+            raise InputError(cause, path, number)
+        if (blanks := _LAST_BLANKS.search(line)) and (all_padded or blanks[0] != " "):
+            cause = r"this line ends in blanks that may be padding; delete them, or write each as [ ] or \t"
+            raise InputError(cause, path, number)

@@ -1,3 +1,4 @@
+import gc
 import random
 import subprocess
 from dataclasses import replace
@@ -79,6 +80,7 @@ def test_long_pipelines_get_deeper_stages_instead():
 def test_a_core_past_the_size_limit_is_refused():
     with pytest.raises(InputError, match=r"at stride 16 .* limit is 100,000; use a lower --stride"):
         StreamCore(solved("(ab){3500}", search=True).network, stride=16)
+    gc.collect()  # Amaranth warns of the unused core as it is freed, which must be under this file's filter.
 
 
 def test_a_network_that_is_no_matcher_is_refused():

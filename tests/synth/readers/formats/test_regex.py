@@ -28,6 +28,9 @@ def test_layout_changes_nothing_and_a_last_space_is_kept(tmp_path, content):
     [
         (b"a\n\n(b)\\1\n", r"rules.regex:3: pattern 1, .*back-reference at position 3"),
         (b"a\n# web\n", r"rules.regex:2: .*comment or a pattern"),
+        (b"a\nb  \n", r"rules.regex:2: .*padding"),
+        (b"a\t\nb\n", r"rules.regex:1: .*padding"),
+        (b"a \r\nb \r\n", r"rules.regex:1: .*padding"),
         (b"\n\n", r"rules.regex: .*not 0"),
         (b"a\n\xff\n", r"rules.regex:2: .*UTF-8"),
     ],
