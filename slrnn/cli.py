@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
@@ -59,6 +60,8 @@ def commands() -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     # Being told to stop then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Amaranth says this of a core that an error or Ctrl-C has left half built.
+    warnings.filterwarnings("ignore", ".* created but never used")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     commands.main(arguments, prog_name="slrnn")

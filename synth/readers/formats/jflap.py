@@ -15,6 +15,7 @@ from synth.model.nfa import Nfa
 from synth.readers import Reading
 from synth.readers.assembly.diagram import Diagram, Edge, readings_of, split_list
 
+MAX_BYTES = 64 << 20
 KINDS: dict[str, Kind] = {"fa": "acceptor", "fsa": "acceptor", "mealy": "mealy", "moore": "moore"}
 LAMBDAS = ("λ", "Λ", "ε", "ϵ")
 _RANGE = re.compile(r"\[([!-~])-([!-~])\]")
@@ -46,7 +47,7 @@ class _Drawing(NamedTuple):
 
 def read(path: Path, reading: Reading) -> Machine | Nfa:
     try:
-        root = ElementTree.fromstring(read_bytes(path).lstrip(b" \t\r\n"))
+        root = ElementTree.fromstring(read_bytes(path, MAX_BYTES).lstrip(b" \t\r\n"))
     except (ParseError, DefusedXmlException, LookupError, ValueError) as error:
         raise InputError(f"not a JFLAP file, which is plain XML: {error}", path) from None
     try:

@@ -1,12 +1,15 @@
 """Reads a file with one pattern a line."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from synth.errors import InputError
 from synth.files import read_text
-from synth.model.patterns import PatternError, Patterns
+from synth.model.patterns import MAX_PATTERNS, PatternError, Patterns
 from synth.readers import Reading
+
+MAX_BYTES = 16 << 20
 
 _NO_PATTERN = re.compile(r"\s*(\(\?#[^)]*\)\s*)?")
 _LAST_BLANKS = re.compile(r"(?<![\\ \t])[ \t]+\Z")
@@ -14,8 +17,10 @@ _LAST_BLANKS = re.compile(r"(?<![\\ \t])[ \t]+\Z")
 
 def read(path: Path, reading: Reading) -> Patterns:
     """Blank lines and `(?#comment)` lines take no verdict bit. All other spaces are part of a pattern."""
-    numbered = enumerate(read_text(path).split("\n"), 1)
-    lines = [(number, line) for number, line in numbered if not _NO_PATTERN.fullmatch(line)]
+    numbered = enumerate(read_text(path, MAX_BYTES).split("\n"), 1)
+    lines = list(islice((line for line in numbered if not _NO_PATTERN.fullmatch(line[1])), MAX_PATTERNS + 1))
+    if len(lines) > MAX_PATTERNS:
+        raise InputError(f"a matcher takes at most {MAX_PATTERNS:,} patterns", path, lines[-1][0])
     _refuse_doubts(lines, path)
     patterns = Patterns(
         name=path.stem,

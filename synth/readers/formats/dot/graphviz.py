@@ -108,6 +108,8 @@ def _read(text: str, path: Path) -> pygraphviz.AGraph:
         line = re.search(r" in line (\d+)(?: of input)?", message)
         cause = re.sub(r"^\w+: | in line \d+(?: of input)?", "", message.strip().split("\n")[0])
         number = line and min(int(line[1]), text.count("\n") + 1)
+        if "memory exhausted" in cause:  # The parser's words for its own full stack.
+            raise InputError("nested too deeply, or one statement is too long", path, number)
         raise InputError(f"not valid DOT, or cut short: {cause or 'syntax error'}", path, number)
     return graph
 

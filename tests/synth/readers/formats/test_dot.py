@@ -141,7 +141,7 @@ def test_flexfringe_states_accept_where_strings_of_type_one_end(diagram):
         pytest.param(
             graph(" -> ".join(["{" + " ".join(map(str, range(3000))) + "}"] * 2)), "the limit is", id="sets"
         ),
-        pytest.param("digraph" + "{" * 100_000, "not valid DOT", id="nesting"),
+        pytest.param("digraph" + "{" * 100_000, "nested too deeply", id="nesting"),
         ("graph { a -- b }", "must be a digraph"),
     ],
 )
