@@ -8,7 +8,7 @@ from amaranth.sim import Simulator
 import slrnn
 from hdl.step import StepCore
 from synth import tools
-from tests.support import random_network
+from tests.machines import random_network
 
 
 def outputs_of(core, words):

@@ -31,7 +31,7 @@ def test_the_example_of_the_manual():
     assert frame.answer_bytes == 3
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(st.sampled_from([1, 3, 64]), st.sampled_from([1, 7, 64]), st.data())
 def test_frames_hold_the_strings_and_keep_their_bounds(symbol_bytes, answer_bytes, data):
     top = 256**symbol_bytes - 1

@@ -13,7 +13,7 @@ from slrnn import Options, solve
 from synth.errors import CheckFailed, SlrnnError
 from synth.model.alphabet import Alphabet
 from synth.model.network import Latch, Network, Unit
-from tests.support import kiss2_text, random_machine, random_network, random_table
+from tests.machines import kiss2_text, random_machine, random_network, random_table
 
 
 def assert_holds(solution, style, work):

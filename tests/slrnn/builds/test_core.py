@@ -13,7 +13,8 @@ import pytest
 
 import slrnn
 from synth import tools
-from tests.support import random_machine, snapshot, start
+from tests.machines import random_machine
+from tests.support import snapshot, start
 
 
 @pytest.fixture(scope="module")
@@ -132,20 +133,8 @@ def test_an_interrupted_build_leaves_no_process_and_no_litter(built, tmp_path, m
     scratch.mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch))
     before = snapshot(built)
-    process = start(
-        "slrnn",
-        "build",
-        "jtag",
-        "--board",
-        "icebreaker",
-        "--no-cache",
-        "--out",
-        built,
-        folder=tmp_path,
-        start_new_session=True,
-        # A shell that runs the tests in the background makes its children ignore SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    arguments = "slrnn", "build", "jtag", "--board", "icebreaker", "--no-cache", "--out", built
+    process = start(*arguments, folder=tmp_path, start_new_session=True)
     while process.poll() is None and not (
         list(scratch.glob("slrnn-*/board/*")) and list(scratch.glob("**/yowasp_*"))
     ):

@@ -14,9 +14,8 @@ from synth.engine.weights import DoesNotFit
 from synth.errors import CheckFailed, InputError, SlrnnError
 from synth.model.alphabet import Alphabet
 from synth.model.nfa import Arc, Nfa
-from tests.machines import any_machine
+from tests.machines import any_machine, random_machine
 from tests.regexes import patterns_of
-from tests.support import random_machine
 
 SHAPE = Shape(neurons=72, weight_bits=5, output_bits=8)
 

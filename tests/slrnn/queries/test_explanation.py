@@ -13,8 +13,7 @@ from synth.algebra.design import Design
 from synth.algebra.dynamics import running
 from synth.analysis.complete import complete
 from synth.errors import CheckFailed, InputError
-from tests.machines import any_machine
-from tests.support import random_machine
+from tests.machines import any_machine, random_machine
 
 C = 1
 """The sigmoid's sums are held in units of the gain."""

@@ -25,7 +25,8 @@ from synth.model.alphabet import Alphabet
 from synth.model.network import Network, Unit
 from synth.model.patterns import Patterns
 from synth.readers.formats.dot.graphviz import parse
-from tests.support import kiss2_text, random_machine, random_table, slrnn
+from tests.machines import kiss2_text, random_machine, random_table
+from tests.support import slrnn
 
 PATTERNS = Patterns(name="regex", patterns=(b"[a-c]*ab?c", b'.*[\x80"\\\\]'))
 NETWORKS = [

@@ -6,7 +6,7 @@ from slrnn.options import Options
 from slrnn.report.margins import NEAREST, margins
 from slrnn.stages.solving import solve
 from synth.analysis.symbolic import margin_of
-from tests.support import kiss2_text, random_machine, random_table
+from tests.machines import kiss2_text, random_machine, random_table
 
 
 def enumerated_sums(solution):

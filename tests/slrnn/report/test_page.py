@@ -18,7 +18,7 @@ from synth.model.network import Latch, Network, Unit
 from synth.model.nfa import Arc, Nfa
 from synth.model.patterns import Patterns
 from synth.model.words import Cube
-from tests.support import kiss2_text, random_machine, random_table
+from tests.machines import kiss2_text, random_machine, random_table
 
 # Steps from the start to the end, turning each step's pages of neurons.
 READ_EVERY_STEP = """() => {

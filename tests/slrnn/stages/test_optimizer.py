@@ -7,7 +7,8 @@ from slrnn.options import Options
 from slrnn.stages.optimizer import optimize
 from synth import tools
 from synth.analysis.complete import complete
-from tests.support import kiss2_text, random_machine, random_table, slrnn
+from tests.machines import kiss2_text, random_machine, random_table
+from tests.support import slrnn
 from tests.synth.optimize.tables import shift_register, with_reset_input, with_strobes
 
 ROWS = random_table(2, states=10, inputs=3, missing=0)

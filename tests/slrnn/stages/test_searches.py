@@ -12,8 +12,8 @@ from synth.analysis.equivalence import distinguish
 from synth.analysis.verify import verify
 from synth.errors import CheckFailed, InputError
 from synth.readers import read
-from tests.machines import any_machine
-from tests.support import random_machine, slrnn
+from tests.machines import any_machine, random_machine
+from tests.support import slrnn
 
 CHARLOTTE = """
 [states]

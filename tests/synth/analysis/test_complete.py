@@ -1,8 +1,8 @@
 from synth.analysis.complete import complete
 from synth.analysis.strings import string_off_the_table
 from synth.readers import read
+from tests.machines import kiss2_text, random_machine, random_table
 from tests.oracles import table_step
-from tests.support import kiss2_text, random_machine, random_table
 
 
 def test_a_silent_table_keeps_its_state_and_gives_zeros(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from synth.analysis.complete import complete
 from synth.analysis.minimise import minimise
 from synth.readers import read
-from tests.support import random_machine
+from tests.machines import random_machine
 
 
 def classes(machine):

@@ -11,7 +11,7 @@ from synth.analysis.extract import machine_of
 from synth.analysis.strings import covering_strings
 from synth.analysis.verify import Disagreement, verify
 from synth.model.network import Unit
-from tests.support import random_machine, random_network
+from tests.machines import random_machine, random_network
 
 
 @pytest.mark.parametrize("seed", range(40))

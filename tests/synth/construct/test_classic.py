@@ -11,8 +11,8 @@ from synth.analysis.minimise import minimise
 from synth.construct import classic, exact, minsky, products
 from synth.errors import CheckFailed, InputError
 from synth.readers import read
+from tests.machines import kiss2_text, random_machine, random_table
 from tests.oracles import SavedNetwork, table_step
-from tests.support import kiss2_text, random_machine, random_table
 
 CONSTRUCTIONS = ["minsky", "goudreau", "higher"]
 

@@ -1,17 +1,4 @@
-"""KISS2 rows as machines, and an exhaustive check of a network that shares no code with slrnn's own."""
-
-import tempfile
-from pathlib import Path
-
-from slrnn.stages.sources import load
-from tests.support import kiss2_text
-
-
-def machine_of(rows):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.kiss2")
-        path.write_text(kiss2_text(rows))
-        return load(path)
+"""KISS2 tables to optimise, and an exhaustive check of a network that shares no code with slrnn's own."""
 
 
 def meets(network, machine):

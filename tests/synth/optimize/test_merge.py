@@ -7,8 +7,7 @@ from slrnn.stages.sources import load
 from synth.model.words import ANY
 from synth.optimize.merge import compatible_states, merged_tables
 from synth.optimize.table import tabulate
-from tests.support import random_table
-from tests.synth.optimize.tables import machine_of
+from tests.machines import machine_of, random_table
 
 
 def move_pairs(first, second, start):

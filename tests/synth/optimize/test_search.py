@@ -11,8 +11,8 @@ from synth.optimize.export import network_of
 from synth.optimize.search import search
 from synth.optimize.table import tabulate
 from synth.optimize.twolevel import first_circuit
-from tests.support import random_machine, random_table
-from tests.synth.optimize.tables import machine_of, meets, shift_register, with_reset_input, with_strobes
+from tests.machines import machine_of, random_machine, random_table
+from tests.synth.optimize.tables import meets, shift_register, with_reset_input, with_strobes
 
 
 def dense_circuit(machine, **options):

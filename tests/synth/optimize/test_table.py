@@ -1,8 +1,7 @@
 import pytest
 
 from synth.optimize.table import MAX_ROWS, TooLarge, tabulate
-from tests.support import random_machine, random_table
-from tests.synth.optimize.tables import machine_of
+from tests.machines import machine_of, random_machine, random_table
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -4,8 +4,8 @@ import pytest
 
 from synth.errors import InputError
 from synth.readers import Reading, read
+from tests.machines import kiss2_text, random_table
 from tests.oracles import table_step
-from tests.support import kiss2_text, random_table
 
 TABLE = ".i 2\n.o 2\n.p 3\n.s 2\n0- a a 00\n1- a b 1-\n-- b a 01\n"
 

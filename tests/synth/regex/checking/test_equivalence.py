@@ -21,7 +21,7 @@ PATTERNS = st.recursive(
 SHORT_STRINGS = [bytes(string) for length in range(5) for string in product(b"ab \n", repeat=length)]
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=300)
 @given(PATTERNS, PATTERNS, st.booleans())
 def test_two_patterns_differ_just_where_re_says_so(first, second, search):
     def differ(string):
