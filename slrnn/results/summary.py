@@ -80,7 +80,7 @@ def laid_out(opening: Rows, report: dict[str, Any], folder: Path) -> str:
     evidence = {"proof": report.get("proof"), "simulation": simulation, "c3b": simulation.get("c3b")}
     rows = opening + [(label, entry["summary"]) for label, entry in evidence.items() if entry]
     if board := report.get("board"):
-        share = f" (the core takes {board['core_cells']:,})" if board.get("core_cells") else ""
+        share = f" ({board['core_cells']:,} in the core)" if board.get("core_cells") else ""
         rams = f", {counted(board['rams'], 'block RAM')}" * bool(board["rams"])
         size = f"{board['cells']:,} of {board['available_cells']:,} cells{share}{rams}"
         speed = f"good for {board['mhz']:.1f} MHz, clocked at {board['clock_mhz']:g} MHz"

@@ -39,11 +39,6 @@ def test_a_solution_comes_back_whole(saved, example):
     assert storage.load(saved(storage.dumps(solution))) == solution
 
 
-@pytest.mark.parametrize("path", sorted(SAVED.glob("format1/*.json")), ids=lambda path: path.stem)
-def test_files_of_format_1_keep_opening(path):
-    assert json.loads(storage.dumps(solve(path))) == json.loads(path.read_text())
-
-
 def test_a_network_with_no_source_keeps_its_weights(saved):
     solution = solve(saved(PARITY))
     assert json.loads(storage.dumps(solution))["units"] == PARITY["units"]

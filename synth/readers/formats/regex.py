@@ -12,7 +12,8 @@ from synth.readers import Reading
 MAX_BYTES = 16 << 20
 
 _NO_PATTERN = re.compile(r"\s*(\(\?#[^)]*\)\s*)?")
-_LAST_BLANKS = re.compile(r"(?<![\\ \t])[ \t]+\Z")
+# Real rules end in one space often enough: some of l7-filter's, and all of the Brill tagger's.
+_PADDING = re.compile(r"(?<!\\)(?:\t|[ \t]{2})\Z")
 
 
 def read(path: Path, reading: Reading) -> Patterns:
@@ -37,12 +38,10 @@ def read(path: Path, reading: Reading) -> Patterns:
 
 
 def _refuse_doubts(lines: list[tuple[int, str]], path: Path) -> None:
-    """Real rules do end in one space now and then. Any more looks like an editor's padding."""
-    all_padded = len(lines) > 1 and all(_LAST_BLANKS.search(line) for _, line in lines)
     for number, line in lines:
         if line.lstrip().startswith("#"):
             cause = r"this may be a comment or a pattern; write a comment as (?#...), and a leading # as \#"
             raise InputError(cause, path, number)
-        if (blanks := _LAST_BLANKS.search(line)) and (all_padded or blanks[0] != " "):
+        if _PADDING.search(line):
             cause = r"this line ends in blanks that may be padding; delete them, or write each as [ ] or \t"
             raise InputError(cause, path, number)

@@ -30,7 +30,6 @@ def test_layout_changes_nothing_and_a_last_space_is_kept(tmp_path, content):
         (b"a\n# web\n", r"rules.regex:2: .*comment or a pattern"),
         (b"a\nb  \n", r"rules.regex:2: .*padding"),
         (b"a\t\nb\n", r"rules.regex:1: .*padding"),
-        (b"a \r\nb \r\n", r"rules.regex:1: .*padding"),
         pytest.param(b"a\n" * 5000, r"rules.regex:4097: .*at most 4,096", id="too many"),
         (b"\n\n", r"rules.regex: .*not 0"),
         (b"a\n\xff\n", r"rules.regex:2: .*UTF-8"),
