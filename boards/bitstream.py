@@ -80,9 +80,9 @@ class _Job:
         top.submodules.clock = source = ClockSource(board, clock)
         top.submodules.design = design
         top.domains.sync = source.domain
-        toolchain.synthesise(top, self.verilog, board, work)
+        name = toolchain.synthesise(top, self.verilog, board, work)
         try:
-            routed = toolchain.place_and_route(board, work, mhz=clock.mhz, seed=self.seed)
+            routed = toolchain.place_and_route(name, board, work, mhz=clock.mhz, seed=self.seed)
         except toolchain.ChipFull as full:
             raise CheckFailed(f"{full}; try {self.remedies.smaller}") from None
         if routed.mhz < clock.mhz:

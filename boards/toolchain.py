@@ -15,9 +15,11 @@ log = logging.getLogger(__name__)
 
 NETLIST = "netlist.json"
 PUBLISHED_NETLIST = "top.netlist.v"
-# The flip-flops of a tile share one enable and one reset. On a crowded chip, any of the default placer's
-# many rounds can leave no tile for a rare pair; the static placer runs that risk only at its end.
-PLACERS = ("heap", "static", "static", "static")
+# The flip-flops of a tile share one enable and one reset, so a crowded chip can have no tile left for a rare
+# pair. After a first failure, a control that fewer flip-flops use than fill a tile becomes logic instead.
+TILE_FLIP_FLOPS = 8
+# The default placer runs that risk in each of its many rounds; the slow static one only at its end.
+PLACERS = ("heap", "heap", "heap", "static", "static")
 # nextpnr gives up on a cell after (cells squared / this) tries. Its own 8 means minutes, and no more luck.
 PLACEMENT_IMPATIENCE = 200
 
@@ -61,8 +63,11 @@ class Routed(NamedTuple):
     mhz: float
 
 
-def synthesise(top: Any, verilog: Mapping[str, str], board: Board, work: Path) -> None:
-    """Leave the netlist and the pin constraints of `top`; `verilog` holds the modules it instantiates."""
+def synthesise(top: Any, verilog: Mapping[str, str], board: Board, work: Path) -> str:
+    """Leave the netlist and the pin constraints of `top`, and return its module's name.
+
+    `verilog` holds the modules that it instantiates.
+    """
     log.info("synthesising")
     family = FAMILIES[board.family]
     # Longer than the name of any module within it, and so unlike them all.
@@ -73,14 +78,24 @@ def synthesise(top: Any, verilog: Mapping[str, str], board: Board, work: Path) -
     (work / f"top.{family.constraints}").write_text(constraints, encoding="utf-8")
     (work / "top.il").write_text(files[f"{name}.il"], encoding="utf-8")
     (work / "instances.v").write_text("\n".join(verilog.values()), encoding="utf-8")
-    script = f"read_verilog instances.v\nread_rtlil top.il\n{family.synthesis} -top {name}\n"
-    script += f"write_json {NETLIST}\n"
+    _write_netlist(name, board, work, rare_controls=True)
+    return name
+
+
+def _write_netlist(top: str, board: Board, work: Path, *, rare_controls: bool) -> None:
+    synthesis = f"{FAMILIES[board.family].synthesis} -top {top}"
+    if not rare_controls:
+        kinds = "DFF_?", "DFFE_??", "DFF_???", "DFFE_????", "SDFF_???", "SDFFCE_????"
+        cells = " ".join(f"-cell $_{kind}_ 01" for kind in kinds)
+        unmapping = f"dfflegalize {cells} -mince {TILE_FLIP_FLOPS} -minsrst {TILE_FLIP_FLOPS}"
+        synthesis = f"{synthesis} -run :map_ffs\n{unmapping}\n{synthesis} -run map_ffs:"
+    script = f"read_verilog instances.v\nread_rtlil top.il\n{synthesis}\nwrite_json {NETLIST}\n"
     if board.family == "ecp5":
         script += f"write_verilog -noattr {PUBLISHED_NETLIST}\n"
     tools.yosys(script, work)
 
 
-def place_and_route(board: Board, work: Path, *, mhz: float, seed: int) -> Routed:
+def place_and_route(top: str, board: Board, work: Path, *, mhz: float, seed: int) -> Routed:
     family = FAMILIES[board.family]
     arguments = [
         *(f"--{board.device}", "--package", board.package, "--json", NETLIST),
@@ -90,6 +105,8 @@ def place_and_route(board: Board, work: Path, *, mhz: float, seed: int) -> Route
     ]
     for attempt, placer in enumerate(PLACERS):
         log.info("placing and routing%s", f", attempt {attempt + 1}" * bool(attempt))
+        if attempt == 1:
+            _write_netlist(top, board, work, rare_controls=False)
         luck = "--placer", placer, "--seed", str((seed + attempt) % 2**31)
         try:
             tools.run(f"nextpnr-{board.family}", *arguments, *luck, folder=work)

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -5,7 +6,11 @@ import pytest
 from boards.bitstream import build_bitstream
 from boards.catalog import board_names, load_board
 from boards.implementation import read_implementation
+from boards.link.driver import Driver
 from boards.toolchain import place_and_route
+from sim.virtual.bridge import Bridge
+from sim.virtual.chip import Chip
+from sim.virtual.line import SerialLine
 from synth import tools
 from synth.errors import CheckFailed, InputError
 from tests.boards.designs import PARITY
@@ -32,9 +37,31 @@ def test_a_placer_that_gives_up_is_followed_by_another_and_then_by_the_figures(t
         raise tools.ToolFailed(tool, 255, log)
 
     monkeypatch.setattr(tools, "run", give_up)
+    monkeypatch.setattr(tools, "yosys", lambda script, folder: None)
     with pytest.raises(CheckFailed, match="takes 5100 of the iCE40UP5K's 5280 logic cells"):
-        place_and_route(load_board("icebreaker"), tmp_path, mhz=12, seed=1)
-    assert placers[:2] == ["heap", "static"]
+        place_and_route("top", load_board("icebreaker"), tmp_path, mhz=12, seed=1)
+    assert (placers[0], placers[-1]) == ("heap", "static")
+
+
+def test_more_enables_than_the_chip_has_tiles_still_fit(tmp_path, caplog):
+    """The iCE40HX1K has 160 tiles. Each bit of `held` has an enable of its own."""
+    verilog = """
+      reg [199:0] s = 0; reg [179:0] held = 0; assign o = ^held; integer k;
+      always @(posedge clk) if (rst) {s, held} <= 0; else if (en) begin
+        s <= {s, i};
+        for (k = 0; k < 180; k = k + 1) if (s[k]) held[k] <= s[k + 20];
+      end
+    """
+    caplog.set_level("INFO", "boards")
+    built = build(verilog, "icestick", tmp_path)
+    assert "attempt 2" in caplog.text
+    words, shifted, held, expected = random.Random(1).choices((0, 1), k=400), 0, 0, [0]
+    for word in words:
+        held = (held & ~shifted | shifted >> 20 & shifted) % (1 << 180)
+        shifted = shifted << 1 | word
+        expected.append(held.bit_count() % 2)
+    bridge = Bridge(SerialLine(Chip(tmp_path, load_board("icestick")), built.link.baud))
+    assert Driver(bridge, built.link, clock=bridge.seconds).run([words]) == [expected]
 
 
 SLOW = """
