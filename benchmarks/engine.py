@@ -77,7 +77,7 @@ def measure(folder: Path, loads: list[Load], scratch: Path) -> bool:
     assert built.link
     print(f"{shape}\n{built.cells} cells, {built.rams} block RAMs, routed for {built.mhz} MHz, ", end="")
     print(f"clocked at {built.clock_mhz:g} MHz, {built.link.baud:,} baud\n")
-    loading = "host, s", "of it CPU", "line, s"
+    loading = "host, s", "its CPU, s", "line, s"
     header("machine", "neurons", *loading, "clocks a symbol", "million symbols a second")
     port = Bridge(SerialLine(Chip(folder, load_board(built.board)), built.link.baud))
     verilog, met = (folder / "engine.v").read_text(), True
