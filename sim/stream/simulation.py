@@ -32,7 +32,7 @@ def sample_cases(solution: Solution, stride: int, rng: random.Random) -> list[Ca
         return [Case(string, source.verdict(string)) for string in strings]
     automaton = automaton_of(solution.network)
     strings = _first_beats(automaton_strings(automaton, range(256), MAX_STRINGS, rng), stride)
-    return list(map(Case, strings, automaton.judge(strings), strict=False))
+    return list(map(Case, strings, automaton.judge(strings), strict=True))
 
 
 def _first_beats(samples: list[list[int]], stride: int) -> list[bytes]:

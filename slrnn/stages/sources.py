@@ -58,7 +58,8 @@ def load(spec: Spec, options: Options | None = None) -> Source | Solution:
     """A machine, an NFA or patterns as the file gives them; or the content of a `network.json`."""
     options = options or Options()
     answers = {field.name: getattr(options, field.name) for field in fields(readers.Reading)}
-    options.refuse([name for name in answers if name not in answers_for(spec)], _kind_of(spec))
+    applying = answers_for(spec)
+    options.refuse([name for name in answers if name not in applying], _kind_of(spec))
     if isinstance(spec, str | Path):
         return readers.read(path_of(spec), readers.Reading(**answers))
     if isinstance(spec, Patterns):

@@ -43,7 +43,7 @@ def machine_from(table: Table, inputs: Alphabet, name: str, given: Sequence[str]
         outputs=VERDICT,
         states=(*given, *(next(fresh) for _ in range(table.states - len(given)))),
         start=0,
-        moves=tuple(tuple(map(Move, guards, targets, strict=False)) for targets in table.targets.tolist()),
+        moves=tuple(tuple(map(Move, guards, targets, strict=True)) for targets in table.targets.tolist()),
         state_outputs=tuple(Cube(1, verdict) for verdict in table.verdicts.tolist()),
     )
 

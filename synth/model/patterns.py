@@ -49,10 +49,11 @@ class Patterns:
     @cached_property
     def trees(self) -> tuple[Tree, ...]:
         """The parsed patterns. Raises PatternError for the first that is refused."""
-        if not 1 <= len(self.patterns) <= MAX_PATTERNS:
-            raise InputError(
-                f"a matcher takes from 1 to {MAX_PATTERNS:,} patterns, not {len(self.patterns):,}"
-            )
+        if not self.patterns:
+            raise InputError(f"a matcher takes from 1 to {MAX_PATTERNS:,} patterns, not 0")
+        if len(self.patterns) > MAX_PATTERNS:
+            cause = f"a matcher takes at most {MAX_PATTERNS:,} patterns"
+            raise PatternError(MAX_PATTERNS, self.patterns[MAX_PATTERNS], cause)
         trees, size = [], 0
         for index, pattern in enumerate(self.patterns):
             try:

@@ -125,14 +125,16 @@ def search(machine: Machine, goal: str, effort: float, seed: int, keep_states: b
     return _best(_starts(table, rng, merging=not keep_states, fixed_codes=True), goal, effort, rng)
 
 
+def _scouting(scout: Circuit, effort: float) -> tuple[Attempt, float]:
+    steps = min(600 * scout.cells, 0.1 * MOST_WORK / step_work(scout)) * min(1, effort)
+    return Attempt(scout, max(2, scout.depth - 1)), steps
+
+
 def _best(starts: Iterator[Circuit], goal: str, effort: float, rng: random.Random) -> Circuit:
     aim = AIMS[goal]
     scouts = [next(starts), next(starts)]
     race = _Race(aim, rng, scouts[0])
-    lengths = (
-        min(600 * scout.cells, 0.1 * MOST_WORK / step_work(scout)) * min(1, effort) for scout in scouts
-    )
-    field = race.run([(Attempt(scout, max(2, scout.depth - 1)), next(lengths)) for scout in scouts])
+    field = race.run([_scouting(scout, effort) for scout in scouts])
     cells, depth = race.best.cells, race.best.depth
     work = effort * MOST_WORK * min(2, max(1, cells / LARGE_CELLS))
     share = min(effort * STEPS * max(cells, LEAST_CELLS), work / step_work(race.best)) / ROUNDS

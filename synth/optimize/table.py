@@ -63,7 +63,7 @@ class Table:
     @cached_property
     def moving(self) -> int:
         """The rows on which the state must change."""
-        return sum(self.entering) & ~sum(map(int.__and__, self.leaving, self.entering, strict=False))
+        return sum(self.entering) & ~sum(map(int.__and__, self.leaving, self.entering, strict=True))
 
     @cached_property
     def onward(self) -> int:

@@ -40,7 +40,7 @@ def test_a_placer_that_gives_up_is_followed_by_another_and_then_by_the_figures(t
     monkeypatch.setattr(tools, "yosys", lambda script, folder: None)
     with pytest.raises(CheckFailed, match="takes 5100 of the iCE40UP5K's 5280 logic cells"):
         place_and_route("top", load_board("icebreaker"), tmp_path, mhz=12, seed=1)
-    assert (placers[0], placers[-1]) == ("heap", "static")
+    assert placers == ["heap", "heap", "heap", "static", "static"]
 
 
 def test_more_enables_than_the_chip_has_tiles_still_fit(tmp_path, caplog):

@@ -55,7 +55,7 @@ def run(
     outputs, drift = network.run(symbols, states, following)
     if table.state_outputs is not None:
         outputs.insert(0, network.first_output(following[0]))
-    return Run(outputs, sum(map(operator.ne, outputs, wanted, strict=False)), drift)
+    return Run(outputs, sum(map(operator.ne, outputs, wanted, strict=True)), drift)
 
 
 def _word(levels: Sequence[bool]) -> int:

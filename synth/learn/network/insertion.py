@@ -90,7 +90,7 @@ def insert(rules: Table, architecture: Architecture, rng: np.random.Generator, s
         _require_verdict(equations, code, verdict)
     systems = _systems(architecture, equations)
     draws = _random_blocks(architecture, rng, spread)
-    return Student(architecture, codes, systems, [*map(System.nearest, systems, draws, strict=False)])
+    return Student(architecture, codes, systems, [*map(System.nearest, systems, draws, strict=True)])
 
 
 def lean_towards(student: Student, guess: Table, trust: float) -> None:
@@ -111,7 +111,7 @@ def _structure(architecture: Architecture) -> list[list[Equation]]:
 
 
 def _systems(architecture: Architecture, equations: list[list[Equation]]) -> list[System]:
-    return [*map(System, equations, architecture.shapes, strict=False)]
+    return [*map(System, equations, architecture.shapes, strict=True)]
 
 
 def _require_verdict(equations: list[list[Equation]], code: Reals, verdict: int) -> None:

@@ -19,9 +19,8 @@ _PADDING = re.compile(r"(?<!\\)(?:\t|[ \t]{2})\Z")
 def read(path: Path, reading: Reading) -> Patterns:
     """Blank lines and `(?#comment)` lines take no verdict bit. All other spaces are part of a pattern."""
     numbered = enumerate(read_text(path, MAX_BYTES).split("\n"), 1)
+    # One past the limit is enough for Patterns to refuse.
     lines = list(islice((line for line in numbered if not _NO_PATTERN.fullmatch(line[1])), MAX_PATTERNS + 1))
-    if len(lines) > MAX_PATTERNS:
-        raise InputError(f"a matcher takes at most {MAX_PATTERNS:,} patterns", path, lines[-1][0])
     _refuse_doubts(lines, path)
     patterns = Patterns(
         name=path.stem,
